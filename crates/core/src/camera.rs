@@ -1,0 +1,41 @@
+//! Where a picture is taken from.
+
+use glam::{DAffine3, DVec3};
+
+/// How a camera maps directions to the picture. The picture's shape sets the horizontal extent.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Lens {
+    /// Rays meet at the eye.
+    Perspective {
+        /// The vertical field of view, in radians.
+        fov: f64,
+    },
+    /// Rays are parallel.
+    Orthographic {
+        /// The height of the view, in the file's units.
+        height: f64,
+    },
+}
+
+/// A camera. It looks down its own −Z axis, with +Y up.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    /// From the camera's space to the file's: a rotation and a translation.
+    pub pose: DAffine3,
+    /// The projection.
+    pub lens: Lens,
+    /// Nothing nearer than this is drawn. Above zero for a perspective lens.
+    pub near: f64,
+    /// Nothing farther than this is drawn. May be infinite for a perspective lens.
+    pub far: f64,
+}
+
+impl Camera {
+    /// The pose of a camera at `eye` that looks along `forward`, upright with respect to `up`.
+    /// `None` if the two directions are parallel or one is zero.
+    pub fn pose_along(eye: DVec3, forward: DVec3, up: DVec3) -> Option<DAffine3> {
+        let back = -forward.try_normalize()?;
+        let right = up.cross(back).try_normalize()?;
+        Some(DAffine3::from_cols(right, back.cross(right), back, eye))
+    }
+}

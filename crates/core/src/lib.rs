@@ -1,0 +1,24 @@
+//! The vocabulary that Stenope's crates share: a [`Scene`] goes in, an [`Image`] comes out.
+//!
+//! This crate is internal and may change in any release. Use `stenope`.
+
+mod bounds;
+mod camera;
+pub mod color;
+mod image;
+mod lamp;
+mod material;
+mod mesh;
+mod order;
+mod scene;
+
+pub use bounds::Bounds;
+pub use camera::{Camera, Lens};
+pub use color::{Color, Gamma};
+pub use glam;
+pub use image::{Image, MAX_SIDE};
+pub use lamp::{Lamp, LampKind};
+pub use material::{AlphaMode, Filter, Material, Sampler, Texture, UV_SETS, Wrap};
+pub use mesh::{Mesh, MeshData, MeshError, RUN, Topology, VertexColors};
+pub use order::Limit;
+pub use scene::{Axis, Instance, MAX_PRIMITIVES, Node, Part, Scene, SceneData, SceneError};

@@ -1,0 +1,34 @@
+//! Minimum and maximum with one result on every target.
+
+/// Compare and select. The built-in `min` and `max` treat NaN and ±0 differently from target to target;
+/// here a NaN in `self` always gives the limit.
+pub trait Limit<Bound = Self>: Sized {
+    /// `self` if it is above `floor`, else `floor`.
+    fn at_least(self, floor: Bound) -> Self;
+
+    /// `self` if it is below `ceiling`, else `ceiling`.
+    fn at_most(self, ceiling: Bound) -> Self;
+
+    /// `self`, held to the range. NaN gives `floor`.
+    #[inline(always)]
+    fn between(self, floor: Bound, ceiling: Bound) -> Self {
+        self.at_least(floor).at_most(ceiling)
+    }
+}
+
+macro_rules! limit_scalars {
+    ($($float:ty),*) => {$(
+        impl Limit for $float {
+            #[inline(always)]
+            fn at_least(self, floor: Self) -> Self {
+                if self > floor { self } else { floor }
+            }
+
+            #[inline(always)]
+            fn at_most(self, ceiling: Self) -> Self {
+                if self < ceiling { self } else { ceiling }
+            }
+        }
+    )*};
+}
+limit_scalars!(f32, f64);

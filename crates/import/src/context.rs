@@ -1,0 +1,60 @@
+//! What every reader has at hand: other files, the limits, and a place for warnings.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use stenope_core::{Mesh, MeshData};
+
+use crate::{Error, Files, Limits};
+
+/// The state of reading one model. Threads share it to draw on the memory limit; warnings need `&mut`,
+/// so that their order never depends on scheduling.
+pub struct Context<'a> {
+    files: &'a dyn Files,
+    pub(crate) limits: Limits,
+    reserved: AtomicU64,
+    warnings: Vec<String>,
+}
+
+impl<'a> Context<'a> {
+    pub(crate) fn new(files: &'a dyn Files, limits: Limits) -> Self {
+        Self { files, limits, reserved: AtomicU64::new(0), warnings: Vec::new() }
+    }
+
+    /// Counts decoded data against the memory limit. Call it before allocating.
+    pub(crate) fn reserve(&self, bytes: u64) -> Result<(), Error> {
+        let limit = self.limits.memory;
+        let within_limit = |used: u64| used.checked_add(bytes).filter(|&total| total <= limit);
+        match self.reserved.fetch_update(Relaxed, Relaxed, within_limit) {
+            Ok(_) => Ok(()),
+            Err(_) => Err(Error::Limit(format!("its data is over the limit of {limit} bytes (--max-memory)"))),
+        }
+    }
+
+    /// The content of a file that the model names.
+    pub(crate) fn read(&self, name: &str) -> Result<Vec<u8>, Error> {
+        self.files.read(name, &|size| self.reserve(size)).map_err(|error| error.at(name))
+    }
+
+    /// Reports a repair, or something left out, unless the same was said before.
+    pub(crate) fn warn(&mut self, text: impl Into<String>) {
+        const MAX_WARNINGS: usize = 100;
+        let text =
+            if self.warnings.len() < MAX_WARNINGS { text.into() } else { "further warnings are left out".into() };
+        if !self.warnings.contains(&text) {
+            self.warnings.push(text);
+        }
+    }
+
+    /// Checks a mesh, leaving out with a warning what lies at NaN or infinity.
+    pub(crate) fn mesh(&mut self, mut data: MeshData) -> Result<Mesh, Error> {
+        let dropped = data.drop_non_finite();
+        if dropped > 0 {
+            self.warn(format!("left out {dropped} primitives whose coordinates are not finite numbers"));
+        }
+        Ok(Mesh::new(data)?)
+    }
+
+    pub(crate) fn into_warnings(self) -> Vec<String> {
+        self.warnings
+    }
+}
