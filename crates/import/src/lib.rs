@@ -5,10 +5,42 @@
 mod context;
 mod error;
 mod files;
+mod format;
 mod limits;
 mod picture;
 
 pub use context::Context;
 pub use error::Error;
 pub use files::{Files, Folder, NoFiles};
+pub use format::Format;
 pub use limits::Limits;
+
+use stenope_core::{Scene, Topology};
+
+/// What a file holds.
+#[derive(Clone, Debug)]
+pub struct Model {
+    /// Empty if the file is valid but draws nothing.
+    pub scene: Scene,
+    /// What the content turned out to be.
+    pub format: Format,
+    /// What was repaired or left out.
+    pub warnings: Vec<String>,
+}
+
+/// Reads a model in any format. The file name's `extension`, without its dot, only breaks ties and words errors.
+///
+/// The bytes are taken so that they can be freed before the steps that need the most memory.
+pub fn read(bytes: Vec<u8>, extension: Option<&str>, files: &dyn Files, limits: Limits) -> Result<Model, Error> {
+    let format = Format::of(&bytes, extension)?;
+    let mut context = Context::new(files, limits);
+    let data: stenope_core::SceneData = match format {
+        Format::Stl | Format::Obj | Format::Ply => Err(Error::Unsupported(format!("{format} is not supported")))?,
+
+        Format::Gltf => Err(Error::Unsupported("glTF is not supported".into()))?,
+    };
+    let scene = Scene::new(data)?;
+    let topologies = [Topology::Points, Topology::Lines, Topology::Triangles];
+    limits.check_primitives(topologies.map(|topology| scene.count(topology)).iter().sum())?;
+    Ok(Model { scene, format, warnings: context.into_warnings() })
+}
