@@ -10,6 +10,7 @@ mod lamp;
 mod material;
 mod mesh;
 mod order;
+pub mod rig;
 mod scene;
 
 pub use bounds::Bounds;

@@ -13,7 +13,7 @@ use crate::{Bounds, UV_SETS};
 pub const RUN: usize = 64;
 
 /// Less work than this is not worth handing to another thread.
-const VERTICES_PER_TASK: usize = 1 << 14;
+pub(crate) const VERTICES_PER_TASK: usize = 1 << 14;
 
 /// What a mesh's indices describe.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
