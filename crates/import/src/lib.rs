@@ -6,6 +6,7 @@ mod context;
 mod error;
 mod files;
 mod format;
+mod gltf;
 mod limits;
 mod picture;
 
@@ -15,6 +16,7 @@ pub use files::{Files, Folder, NoFiles};
 pub use format::Format;
 pub use limits::Limits;
 
+use stenope_core::rig::Rig;
 use stenope_core::{Scene, Topology};
 
 /// What a file holds.
@@ -22,6 +24,8 @@ use stenope_core::{Scene, Topology};
 pub struct Model {
     /// Empty if the file is valid but draws nothing.
     pub scene: Scene,
+    /// What moves the scene, which is its rest pose. `None` if the file has no animation.
+    pub rig: Option<Rig>,
     /// What the content turned out to be.
     pub format: Format,
     /// What was repaired or left out.
@@ -34,13 +38,18 @@ pub struct Model {
 pub fn read(bytes: Vec<u8>, extension: Option<&str>, files: &dyn Files, limits: Limits) -> Result<Model, Error> {
     let format = Format::of(&bytes, extension)?;
     let mut context = Context::new(files, limits);
+    let mut rig = None;
     let data: stenope_core::SceneData = match format {
         Format::Stl | Format::Obj | Format::Ply => Err(Error::Unsupported(format!("{format} is not supported")))?,
 
-        Format::Gltf => Err(Error::Unsupported("glTF is not supported".into()))?,
+        Format::Gltf => {
+            let rest;
+            (rest, rig) = gltf::read(&bytes, &mut context)?;
+            rest
+        }
     };
     let scene = Scene::new(data)?;
     let topologies = [Topology::Points, Topology::Lines, Topology::Triangles];
     limits.check_primitives(topologies.map(|topology| scene.count(topology)).iter().sum())?;
-    Ok(Model { scene, format, warnings: context.into_warnings() })
+    Ok(Model { scene, rig, format, warnings: context.into_warnings() })
 }

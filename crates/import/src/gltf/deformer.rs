@@ -1,0 +1,93 @@
+//! The nodes that skin or morph their meshes.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::sync::Arc;
+
+use stenope_core::glam::{DAffine3, Mat4};
+use stenope_core::rig::{Deformer, Joint, Shape};
+use stenope_core::{Mesh, Node};
+
+use super::accessor::{Accessor, Rows};
+use super::buffers::Buffers;
+use super::hierarchy::Hierarchy;
+use super::json::{self, Element, Whole};
+use super::meshes::{self, Span};
+use crate::{Context, Error};
+
+pub(super) fn read(
+    hierarchy: &Hierarchy,
+    spans: &BTreeMap<Whole, Span>,
+    shapes: &[Option<Shape>],
+    buffers: &Buffers,
+    context: &Context,
+) -> Result<Vec<Deformer>, Error> {
+    let document = buffers.document;
+    let joints_needed = |(&mesh, span): (&Whole, &Span)| {
+        let shapes = span.parts.clone().filter_map(|part| shapes[part as usize].as_ref());
+        Some((mesh, shapes.map(joints_needed).max()?))
+    };
+    let deformable: BTreeMap<Whole, u64> = spans.iter().filter_map(joints_needed).collect();
+    let mut skins = BTreeMap::new();
+    let mut deformers = Vec::new();
+    for (place, node) in hierarchy.drawn() {
+        let Some((mesh, &needed)) = node.mesh.and_then(|mesh| deformable.get_key_value(&mesh)) else { continue };
+        let skin = match node.skin.map(|index| skins.entry(index)) {
+            None => Arc::default(),
+            Some(Entry::Occupied(known)) => Arc::clone(known.get()),
+            Some(Entry::Vacant(new)) => {
+                let index = *new.key();
+                let skin = skin(index.of(&document.skins, "skin")?, hierarchy, buffers, context);
+                new.insert(skin.map_err(|error| error.at(format!("skin {index}")))?).clone()
+            }
+        };
+        if let Some(index) = node.skin.filter(|_| needed > skin.len() as u64) {
+            return Err(Error::invalid(format!(
+                "mesh {mesh} uses joint {}, but skin {index} has only {}",
+                needed - 1,
+                skin.len()
+            )));
+        }
+        let weights = meshes::weights(node, &document.meshes[mesh.0]);
+        if node.skin.is_none() && document.animations.is_empty() && weights.iter().all(|&weight| weight == 0.0) {
+            continue;
+        }
+        // Posing gives each such node its own joint matrices, and its own copy of the mesh.
+        let span = &spans[mesh];
+        let per_part = size_of::<(Node, Mesh)>() + node.name.as_deref().map_or(0, str::len);
+        context.reserve(span.bytes + span.parts.len() as u64 * per_part as u64)?;
+        context.reserve((size_of_val(&*skin) + size_of_val(weights)) as u64)?;
+        deformers.push(Deformer { node: place, weights: weights.to_vec(), skin });
+    }
+    Ok(deformers)
+}
+
+/// How many joints a skin must have to pose the shape.
+fn joints_needed(shape: &Shape) -> u64 {
+    let pulls =
+        shape.influences.iter().flat_map(|set| set.joints.as_flattened().iter().zip(set.weights.as_flattened()));
+    pulls.filter(|&(_, &weight)| weight != 0.0).map(|(&joint, _)| u64::from(joint) + 1).max().unwrap_or(0)
+}
+
+fn skin(json: &json::Skin, hierarchy: &Hierarchy, buffers: &Buffers, context: &Context) -> Result<Arc<[Joint]>, Error> {
+    let count = json.joints.len();
+    context.reserve(count as u64 * size_of::<(Joint, Mat4)>() as u64)?;
+    let matrices = match json.inverse_bind_matrices {
+        None => vec![Mat4::IDENTITY.to_cols_array(); count],
+        Some(index) => {
+            let accessor = Accessor::find(index, &[Element::Mat4], buffers, context)?;
+            if accessor.count < count {
+                return Err(Error::invalid(format!(
+                    "accessor {index} has {} matrices for {count} joints",
+                    accessor.count
+                )));
+            }
+            accessor.floats(Rows::First(count))
+        }
+    };
+    let joint = |(&node, columns)| {
+        let inverse_bind = DAffine3::from_mat4(Mat4::from_cols_array(columns).as_dmat4());
+        Ok(Joint { node: hierarchy.place_of(node)?, inverse_bind })
+    };
+    json.joints.iter().zip(&matrices).map(joint).collect()
+}

@@ -1,0 +1,71 @@
+//! From JSON text to a document whose version and extensions are ones that we can draw.
+
+use super::json::{Asset, Document, Header};
+use crate::{Context, Error};
+
+const SUPPORTED: [&str; 4] =
+    ["KHR_lights_punctual", "KHR_materials_unlit", "KHR_mesh_quantization", "KHR_texture_transform"];
+
+/// Metadata, sound and physics: the picture is the same without them.
+const INVISIBLE: [&str; 12] = [
+    "EXT_instance_features",
+    "EXT_mesh_features",
+    "EXT_structural_metadata",
+    "KHR_audio_emitter",
+    "KHR_implicit_shapes",
+    "KHR_node_hoverability",
+    "KHR_node_selectability",
+    "KHR_physics_rigid_bodies",
+    "KHR_xmp",
+    "KHR_xmp_json_ld",
+    "MSFT_audio_emitter",
+    "OMI_physics_body",
+];
+
+/// About the size of the largest of our structs, any of which two bytes of JSON can ask for.
+const BYTES_PER_OBJECT: u64 = 256;
+
+pub(super) fn parse(json: &[u8], context: &mut Context) -> Result<Document, Error> {
+    let (text, _, had_errors) = encoding_rs::UTF_8.decode(json);
+    if had_errors {
+        context.warn("some text is not UTF-8, and was replaced");
+    }
+    context.reserve(memchr::memchr2_iter(b'{', b'[', text.as_bytes()).count() as u64 * BYTES_PER_OBJECT)?;
+    let document: Document = serde_json::from_str(&text).or_else(|error| {
+        // Another version has another layout, and then the version is the thing to report.
+        if let Ok(Header { asset }) = serde_json::from_str(&text) {
+            check_version(&asset)?;
+        }
+        Err(Error::invalid(error).at("JSON"))
+    })?;
+    check_version(
+        document.asset.as_ref().ok_or_else(|| Error::invalid("this JSON is not glTF: it has no \"asset\""))?,
+    )?;
+    check_extensions(&document, context)?;
+    Ok(document)
+}
+
+fn check_version(asset: &Asset) -> Result<(), Error> {
+    let version = asset.version.as_str().map_or_else(|| asset.version.to_string(), String::from);
+    match &asset.min_version {
+        _ if version.split('.').next() != Some("2") => Err(unsupported_version(&version)),
+        Some(needed) if needed != "2.0" => Err(unsupported_version(needed)),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn unsupported_version(version: &str) -> Error {
+    Error::Unsupported(format!("glTF {version} is not supported; convert it to glTF 2.0"))
+}
+
+fn check_extensions(document: &Document, context: &mut Context) -> Result<(), Error> {
+    let is_lacking = |name: &&str| !SUPPORTED.contains(name) && !INVISIBLE.contains(name);
+    let required: Vec<&str> = document.extensions_required.iter().map(String::as_str).filter(is_lacking).collect();
+    if !required.is_empty() {
+        return Err(Error::Unsupported(format!("it requires an unsupported extension: {}", required.join(", "))));
+    }
+    for name in document.extensions_used.iter().map(String::as_str).filter(is_lacking) {
+        context.warn(format!("the extension {name} is not supported, and was ignored"));
+    }
+    Ok(())
+}

@@ -1,0 +1,155 @@
+//! The file's nodes, with parents before their children. Those outside the chosen scene are kept but draw nothing,
+//! since they may be joints or carry cameras.
+
+use std::ops::Range;
+
+use stenope_core::Node;
+use stenope_core::glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
+use stenope_core::rig::Trs;
+
+use super::json::{self, Document, Whole};
+use crate::{Context, Error, limits};
+
+pub(super) struct Hierarchy<'a> {
+    nodes: &'a [json::Node],
+    places: Vec<Place>,
+    /// For each of the file's nodes, the first of its places.
+    first_places: Vec<Option<u32>>,
+}
+
+/// One of the scene's nodes. A node of the file has one place for each path to it.
+struct Place {
+    source: u32,
+    parent: Option<u32>,
+    drawn: bool,
+}
+
+/// Gives a scene to a file that has none, and so is only a library of nodes or meshes.
+pub(super) fn supply_scene(document: &mut Document, context: &mut Context) {
+    if !document.scenes.is_empty() || document.meshes.is_empty() {
+        return;
+    }
+    if document.nodes.iter().any(|node| node.mesh.is_some()) {
+        context.warn("there is no scene, so all nodes are drawn");
+    } else {
+        context.warn("there is no scene, so all meshes are drawn");
+        let bare = |mesh| json::Node { mesh: Some(Whole(mesh)), ..json::Node::default() };
+        document.nodes.extend((0..document.meshes.len()).map(bare));
+    }
+}
+
+impl<'a> Hierarchy<'a> {
+    pub(super) fn new(document: &'a Document, context: &mut Context) -> Result<Self, Error> {
+        let nodes = &document.nodes[..];
+        let has_parent = find_parents(nodes, context)?;
+        let mut listed = vec![document.scenes.is_empty(); nodes.len()];
+        if !document.scenes.is_empty() {
+            for &root in &document.scene.of(&document.scenes, "scene")?.nodes {
+                if *root.of(&has_parent, "node")? {
+                    context.warn(format!("node {root} is both a root and a child; it is drawn as a child"));
+                }
+                listed[root.0] = true;
+            }
+        }
+        let mut hierarchy = Self { nodes, places: Vec::new(), first_places: vec![None; nodes.len()] };
+        hierarchy.descend((0..nodes.len()).filter(|&node| !has_parent[node]), &listed)?;
+        match hierarchy.first_places.iter().position(Option::is_none) {
+            Some(unreached) => Err(cycle(unreached)),
+            None => Ok(hierarchy),
+        }
+    }
+
+    fn descend(&mut self, roots: impl DoubleEndedIterator<Item = usize>, listed: &[bool]) -> Result<(), Error> {
+        let mut pending: Vec<(usize, usize)> = roots.rev().map(|root| (root, 0)).collect();
+        let mut path: Vec<u32> = Vec::new();
+        let mut on_path = vec![false; self.nodes.len()];
+        while let Some((node, depth)) = pending.pop() {
+            path.drain(depth..).for_each(|left| on_path[self.places[left as usize].source as usize] = false);
+            if std::mem::replace(&mut on_path[node], true) {
+                return Err(cycle(node));
+            }
+            let (place, parent) = (self.places.len() as u32, path.last().copied());
+            let drawn = listed[node] || parent.is_some_and(|parent| self.places[parent as usize].drawn);
+            self.places.push(Place { source: node as u32, parent, drawn });
+            self.first_places[node].get_or_insert(place);
+            path.push(place);
+            pending.extend(self.nodes[node].children.iter().rev().map(|child| (child.0, path.len())));
+            limits::check_hierarchy((self.places.len() + pending.len()) as u64, path.len())?;
+        }
+        Ok(())
+    }
+
+    /// The index in the scene of one of the file's nodes.
+    pub(super) fn place_of(&self, node: Whole) -> Result<usize, Error> {
+        let place = node.of(&self.first_places, "node")?;
+        place.map(|place| place as usize).ok_or_else(|| cycle(node.0))
+    }
+
+    /// The nodes of the chosen scene, each with its index.
+    pub(super) fn drawn(&self) -> impl Iterator<Item = (usize, &'a json::Node)> {
+        self.all().filter(|&(index, _)| self.places[index].drawn)
+    }
+
+    pub(super) fn all(&self) -> impl Iterator<Item = (usize, &'a json::Node)> {
+        self.places.iter().map(|place| &self.nodes[place.source as usize]).enumerate()
+    }
+
+    /// `parts` gives the parts of a mesh that is drawn.
+    pub(super) fn to_nodes(&self, parts: impl Fn(Whole) -> Range<u32>, context: &Context) -> Result<Vec<Node>, Error> {
+        let size = |node: &json::Node| size_of::<Node>() + node.name.as_deref().map_or(0, str::len);
+        context.reserve(self.all().map(|(_, node)| size(node) as u64).sum())?;
+        let node = |place: &Place| {
+            let json = &self.nodes[place.source as usize];
+            let parts = json.mesh.filter(|_| place.drawn).map_or(0..0, &parts);
+            Node {
+                name: json.name.clone().unwrap_or_default(),
+                parent: place.parent,
+                transform: transform(json),
+                parts,
+            }
+        };
+        Ok(self.places.iter().map(node).collect())
+    }
+}
+
+/// Whether each node has a parent.
+fn find_parents(nodes: &[json::Node], context: &mut Context) -> Result<Vec<bool>, Error> {
+    let mut has_parent = vec![false; nodes.len()];
+    for (index, node) in nodes.iter().enumerate() {
+        if node.rotation.is_some_and(|xyzw| (DVec4::from(xyzw).length() - 1.0).abs() > 0.01) {
+            context.warn(format!("node {index}: its rotation was not a unit quaternion, and was made one"));
+        }
+        for &child in &node.children {
+            if *child.of(&has_parent, "node").map_err(|error| error.at(format!("node {index}")))? {
+                context.warn(format!(
+                    "node {child} has several parents; it is drawn under each, and animated under the first"
+                ));
+            }
+            has_parent[child.0] = true;
+        }
+    }
+    Ok(has_parent)
+}
+
+fn cycle(node: usize) -> Error {
+    Error::invalid(format!("node {node}: its ancestors form a cycle"))
+}
+
+fn transform(node: &json::Node) -> DAffine3 {
+    node.matrix
+        .as_ref()
+        .map_or_else(|| trs(node).into(), |columns| DAffine3::from_mat4(DMat4::from_cols_array(columns)))
+}
+
+/// A node's transform, in the form that an animation changes.
+pub(super) fn trs(node: &json::Node) -> Trs {
+    if node.matrix.is_some() {
+        let (scale, rotation, translation) = transform(node).to_scale_rotation_translation();
+        return Trs { translation, rotation, scale };
+    }
+    Trs {
+        translation: node.translation.into(),
+        rotation: DQuat::from_vec4(node.rotation.map_or(DVec4::W, |xyzw| DVec4::from(xyzw).normalize_or(DVec4::W))),
+        scale: node.scale.map_or(DVec3::ONE, DVec3::from),
+    }
+}

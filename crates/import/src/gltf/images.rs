@@ -1,0 +1,54 @@
+//! The images in use. One that is missing or damaged is left out with a warning, but one past a limit is an error.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use stenope_core::Image;
+
+use super::buffers::Buffers;
+use super::json::Whole;
+use super::uri;
+use crate::picture::Picture;
+use crate::{Context, Error};
+
+/// By their index in the file.
+pub(super) type Images = BTreeMap<Whole, Arc<Image>>;
+
+/// Fetches the images, and reserves the memory to decode them.
+pub(super) fn open<'a>(
+    used: BTreeSet<Whole>,
+    buffers: &'a Buffers,
+    context: &mut Context,
+) -> Result<Vec<(Whole, Picture<'a>)>, Error> {
+    let mut pictures = Vec::new();
+    for index in used {
+        match fetch(index, buffers, context).map(|bytes| Picture::open(bytes, context)) {
+            Ok(Ok(picture)) => pictures.push((index, picture)),
+            Ok(Err(error @ Error::Limit(_))) => return Err(error.at(format!("image {index}"))),
+            Ok(Err(error)) | Err(error) => leave_out(index, &error, context),
+        }
+    }
+    Ok(pictures)
+}
+
+/// Keeps the images that could be decoded.
+pub(super) fn finish(decoded: Vec<(Whole, Result<Image, Error>)>, context: &mut Context) -> Images {
+    let keep = |(index, image): (Whole, Result<Image, Error>)| {
+        Some((index, image.inspect_err(|error| leave_out(index, error, context)).ok()?.into()))
+    };
+    decoded.into_iter().filter_map(keep).collect()
+}
+
+fn fetch<'a>(index: Whole, buffers: &'a Buffers, context: &Context) -> Result<Cow<'a, [u8]>, Error> {
+    let json = index.of(&buffers.document.images, "image")?;
+    match (json.buffer_view, &json.uri) {
+        (Some(view), _) => Ok(buffers.view(view, context)?.bytes.into()),
+        (None, Some(uri)) => Ok(uri::read(uri, context)?.into()),
+        (None, None) => Err(Error::invalid("it has no URI and no buffer view")),
+    }
+}
+
+fn leave_out(index: Whole, error: &Error, context: &mut Context) {
+    context.warn(format!("image {index} was left out: {error}"));
+}

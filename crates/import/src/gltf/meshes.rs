@@ -1,0 +1,106 @@
+//! The meshes that the scene draws, each read once however many nodes draw it.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use rayon::prelude::*;
+use stenope_core::Part;
+use stenope_core::rig::Shape;
+
+use super::buffers::Buffers;
+use super::hierarchy::Hierarchy;
+use super::json::{self, Document, Whole};
+use super::material::Materials;
+use super::primitive::{Deformation, Plan, Primitive};
+use crate::{Context, Error, limits};
+
+/// One mesh's share of the scene's parts.
+#[derive(Default)]
+pub(super) struct Span {
+    pub parts: Range<u32>,
+    /// The memory that one copy of it takes.
+    pub bytes: u64,
+    primitives: u64,
+}
+
+struct PlannedPart<'a> {
+    plan: Plan<'a>,
+    material: usize,
+    place: String,
+}
+
+pub(super) struct Meshes<'a> {
+    pub spans: BTreeMap<Whole, Span>,
+    parts: Vec<PlannedPart<'a>>,
+}
+
+impl<'a> Meshes<'a> {
+    /// Checks the meshes against the buffers and the limits, and notes the materials that they use.
+    pub(super) fn plan(
+        hierarchy: &Hierarchy,
+        buffers: &'a Buffers,
+        materials: &mut Materials,
+        context: &mut Context,
+    ) -> Result<Self, Error> {
+        let mut meshes = Self { spans: BTreeMap::new(), parts: Vec::new() };
+        for (mesh, deformation) in in_use(hierarchy, buffers.document)? {
+            let first = meshes.parts.len() as u32;
+            let mut span = Span { parts: first..first, ..Span::default() };
+            for (index, json) in buffers.document.meshes[mesh.0].primitives.iter().enumerate() {
+                let place = format!("mesh {mesh}, primitive {index}");
+                context.reserve(size_of::<(PlannedPart, Primitive)>() as u64)?;
+                let (material, needs) = materials.add(json.material).map_err(|error| error.at(&place))?;
+                let Some(plan) =
+                    Plan::new(json, needs, deformation, buffers, context).map_err(|error| error.at(&place))?
+                else {
+                    context.warn(format!("{place}: it has no positions, and was left out"));
+                    continue;
+                };
+                span.parts.end += 1;
+                span.bytes += plan.bytes;
+                span.primitives += plan.count as u64;
+                meshes.parts.push(PlannedPart { plan, material, place });
+            }
+            meshes.spans.insert(mesh, span);
+        }
+        let drawn = || hierarchy.drawn().filter_map(|(_, node)| meshes.spans.get(&node.mesh?));
+        limits::check_hierarchy(drawn().map(|span| span.parts.len() as u64).sum(), 0)?;
+        context.limits.check_primitives(drawn().map(|span| span.primitives).fold(0, u64::saturating_add))?;
+        Ok(meshes)
+    }
+
+    pub(super) fn build(&self) -> Vec<Result<Primitive, Error>> {
+        self.parts.par_iter().map(|part| part.plan.build()).collect()
+    }
+
+    /// Reports on what was built, in the file's order.
+    pub(super) fn finish(
+        &self,
+        built: Vec<Result<Primitive, Error>>,
+        context: &mut Context,
+    ) -> Result<(Vec<Part>, Vec<Option<Shape>>), Error> {
+        let finish = |(part, built): (&PlannedPart, Result<Primitive, Error>)| {
+            let Primitive { mesh, shape, repairs } = built.map_err(|error| error.at(&part.place))?;
+            repairs.iter().for_each(|repair| context.warn(format!("{}: {repair}", part.place)));
+            Ok((Part { mesh: mesh.into(), material: part.material }, shape))
+        };
+        self.parts.iter().zip(built).map(finish).collect()
+    }
+}
+
+fn in_use(hierarchy: &Hierarchy, document: &Document) -> Result<BTreeMap<Whole, Deformation>, Error> {
+    let mut meshes = BTreeMap::<Whole, Deformation>::new();
+    for (_, node) in hierarchy.drawn() {
+        let Some(index) = node.mesh else { continue };
+        let mesh = index.of(&document.meshes, "mesh")?;
+        let deformation = meshes.entry(index).or_default();
+        deformation.skinned |= node.skin.is_some();
+        deformation.morphed |= !document.animations.is_empty() || !weights(node, mesh).is_empty();
+    }
+    Ok(meshes)
+}
+
+/// The weights of a node's morph targets, where no animation sets them.
+pub(super) fn weights<'a>(node: &'a json::Node, mesh: &'a json::Mesh) -> &'a [f64] {
+    node.weights.as_ref().unwrap_or(&mesh.weights)
+}

@@ -1,0 +1,31 @@
+//! Numbers from the file, held to the range in which they make sense.
+
+use std::ops::RangeInclusive;
+
+use stenope_core::Limit;
+
+use crate::Context;
+
+pub(super) const UNIT: RangeInclusive<f32> = 0.0..=1.0;
+/// Far beyond any real use, and far enough from overflow that shading with it stays finite.
+pub(super) const HUGE: f32 = 1e12;
+
+/// Checks the numbers of one material or light.
+pub(super) struct Numbers<'c, 'f> {
+    pub place: String,
+    pub context: &'c mut Context<'f>,
+}
+
+impl Numbers<'_, '_> {
+    pub(super) fn hold(&mut self, name: &str, value: f32, range: RangeInclusive<f32>) -> f32 {
+        let held = value.between(*range.start(), *range.end());
+        if held != value {
+            self.warn(format!("{name} is out of range: {value:?} was read as {held:?}"));
+        }
+        held
+    }
+
+    pub(super) fn warn(&mut self, text: impl std::fmt::Display) {
+        self.context.warn(format!("{}: {text}", self.place));
+    }
+}
