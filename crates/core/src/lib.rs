@@ -12,9 +12,10 @@ mod mesh;
 mod order;
 pub mod rig;
 mod scene;
+pub mod simd;
 
 pub use bounds::Bounds;
-pub use camera::{Camera, Lens};
+pub use camera::{Camera, Lens, ViewSpace};
 pub use color::{Color, Gamma};
 pub use glam;
 pub use image::{Image, MAX_SIDE};

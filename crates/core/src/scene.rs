@@ -185,6 +185,11 @@ impl Scene {
         self.bounds
     }
 
+    /// Half the diagonal of the bounds, or 1 for a scene without extent.
+    pub fn radius(&self) -> f64 {
+        self.bounds.map(|[min, max]| min.distance(max) / 2.0).filter(|&radius| radius > 0.0).unwrap_or(1.0)
+    }
+
     /// How far the scene reaches along each direction: the largest dot product with any vertex.
     pub fn reach<const N: usize>(&self, directions: [DVec3; N]) -> [f64; N] {
         let nowhere = [f64::NEG_INFINITY; N];

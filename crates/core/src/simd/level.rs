@@ -1,0 +1,44 @@
+//! The instruction sets that this machine can run, and their names.
+
+use fearless_simd::Level;
+
+/// Every level that this machine can run, the widest first.
+pub fn levels() -> Vec<Level> {
+    let best = Level::new();
+    #[cfg(target_arch = "x86_64")]
+    let levels = [
+        best.as_avx512().map(Level::Avx512),
+        best.as_avx2().map(Level::Avx2),
+        best.as_sse4_2().map(Level::Sse4_2),
+        best.as_sse2().map(Level::Sse2),
+    ];
+    #[cfg(not(target_arch = "x86_64"))]
+    let levels = [Some(best)];
+    levels.into_iter().flatten().collect()
+}
+
+/// The widest level that is no wider than the named one of x86. `None` if there is no such name.
+pub fn level_named(cap: &str) -> Option<Level> {
+    const NARROWEST_FIRST: [&str; 4] = ["sse2", "sse4.2", "avx2", "avx512"];
+    let rank = |name: &str| NARROWEST_FIRST.iter().position(|known| known.eq_ignore_ascii_case(name));
+    let cap = rank(cap)?;
+    levels().into_iter().find(|&level| rank(level_name(level)) <= Some(cap))
+}
+
+/// The name that users know a level by.
+pub fn level_name(level: Level) -> &'static str {
+    match level {
+        #[cfg(target_arch = "x86_64")]
+        Level::Avx512(_) => "avx512",
+        #[cfg(target_arch = "x86_64")]
+        Level::Avx2(_) => "avx2",
+        #[cfg(target_arch = "x86_64")]
+        Level::Sse4_2(_) => "sse4.2",
+        #[cfg(target_arch = "x86_64")]
+        Level::Sse2(_) => "sse2",
+        #[cfg(target_arch = "aarch64")]
+        Level::Neon(_) => "neon",
+        _ if cfg!(target_feature = "simd128") => "simd128",
+        _ => "scalar",
+    }
+}

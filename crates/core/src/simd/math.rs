@@ -1,0 +1,142 @@
+//! Elementary functions as polynomials, which round alike everywhere. The coefficients are minimax fits.
+
+use super::{Bytes, F, I, Select, Simd, SimdBase, SimdFloat, SimdInt};
+use crate::Limit;
+
+/// `x` times itself.
+#[inline(always)]
+pub fn square<S: Simd>(x: F<S>) -> F<S> {
+    x * x
+}
+
+/// `from` at 0, `to` at 1.
+#[inline(always)]
+pub fn lerp<S: Simd>(from: F<S>, to: F<S>, t: F<S>) -> F<S> {
+    from + (to - from) * t
+}
+
+/// Horner's rule, with the constant term first.
+#[inline(always)]
+fn polynomial<S: Simd, const N: usize>(x: F<S>, coefficients: [f32; N]) -> F<S> {
+    let mut sum = F::splat(x.simd, coefficients[N - 1]);
+    for i in (0..N - 1).rev() {
+        sum = sum * x + coefficients[i];
+    }
+    sum
+}
+
+/// The nearest integer, with ties to even. Right for magnitudes up to 2²², and meaningless beyond.
+#[inline(always)]
+pub fn round_to_int<S: Simd>(x: F<S>) -> I<S> {
+    // A sum this large has no room for a fraction, so the addition does the rounding.
+    const SHIFTER: f32 = 12_582_912.0;
+    (x + SHIFTER).bitcast::<I<S>>() - SHIFTER.to_bits() as i32
+}
+
+/// The integer below, and the fraction left over. Right for magnitudes up to 2²².
+#[inline(always)]
+pub fn floor_to_int<S: Simd>(x: F<S>) -> (I<S>, F<S>) {
+    let whole = x.floor();
+    (round_to_int(whole), x - whole)
+}
+
+/// One of the four bytes in each lane, from 0 to 255.
+#[inline(always)]
+pub fn byte<S: Simd>(words: I<S>, index: u32) -> F<S> {
+    ((words >> (8 * index)) & 255).to_float()
+}
+
+/// The base-2 logarithm of a positive number, to about 5e-6.
+#[inline(always)]
+pub fn log2<S: Simd>(x: F<S>) -> F<S> {
+    let bits: I<S> = x.bitcast();
+    let exponent = (bits - std::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+    let rest = (bits - (exponent << 23)).bitcast::<F<S>>() - 1.0;
+    let series = polynomial(rest, [1.442_703_2, -0.721_222_64, 0.479_663_8, -0.365_867_7, 0.319_898_13, -0.211_560_34]);
+    exponent.to_float::<F<S>>() + rest * series
+}
+
+/// Two to the power, to about 3 parts in a million. The power is held to ±100, clear of slow subnormals.
+#[inline(always)]
+pub fn exp2<S: Simd>(power: F<S>) -> F<S> {
+    let power = power.between(-100.0, 100.0);
+    let whole = round_to_int(power);
+    let rest = power - whole.to_float::<F<S>>();
+    let series = polynomial(rest, [1.0, 0.693_124_2, 0.240_240_99, 0.055_906_48, 0.009_582_873]);
+    (series.bitcast::<I<S>>() + (whole << 23)).bitcast()
+}
+
+/// `base` to the power, for a base from 0 up. Small whole powers are multiplied out, which is faster.
+#[inline(always)]
+pub fn pow<S: Simd>(base: F<S>, power: f32) -> F<S> {
+    let whole = power as u32;
+    if whole as f32 != power || !(1..=1024).contains(&whole) {
+        return exp2(log2(base.at_least(f32::MIN_POSITIVE)) * power);
+    }
+    let mut product = base;
+    for bit in (0..whole.ilog2()).rev() {
+        // The floor keeps the square clear of subnormals.
+        product = square(product.at_least(1e-12));
+        if whole >> bit & 1 == 1 {
+            product *= base;
+        }
+    }
+    product
+}
+
+/// From an sRGB byte, 0 to 255, to linear light. Within 0.34 of a level, so every byte survives a round trip.
+#[inline(always)]
+pub fn decode_srgb<S: Simd>(level: F<S>) -> F<S> {
+    const STEP: f32 = 1.0 / 255.0;
+    let curve = polynomial(level, [0.001_631_72, 0.012_133_61 * STEP, 0.666_419_7 * STEP * STEP, 0.319_815 * STEP * STEP * STEP]);
+    level.simd_lt(10.5).select(level * (STEP / 12.92), curve)
+}
+
+/// From linear light, 0 to 1, to an sRGB value, 0 to 1. Within 0.01 of a level.
+#[inline(always)]
+pub fn encode_srgb<S: Simd>(linear: F<S>) -> F<S> {
+    let curve = polynomial(linear.sqrt().sqrt(), [-0.064_798_29, 0.197_790_23, 1.117_617_5, -0.329_120_57, 0.078_511_56]);
+    linear.simd_lt(0.003_130_8).select(linear * 12.92, curve)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::color;
+    use crate::simd::{dispatch, levels};
+
+    /// The value at every level, which must agree to the bit.
+    macro_rules! eval {
+        ($x:ident = $value:expr => $body:expr) => {{
+            let at = |level| dispatch!(level, simd => { let $x = F::splat(simd, $value); $body[0] });
+            let results: Vec<f32> = levels().into_iter().map(at).collect();
+            assert!(results.iter().all(|result| result.to_bits() == results[0].to_bits()));
+            results[0]
+        }};
+    }
+
+    #[test]
+    fn powers_and_logarithms_match_libm() {
+        for value in (1..400).map(|i| i as f32 / 397.0) {
+            assert!((eval!(x = value * 50.0 => log2(x)) - libm::log2f(value * 50.0)).abs() < 1e-5);
+            assert!((eval!(x = value * 40.0 - 20.0 => exp2(x)) / libm::exp2f(value * 40.0 - 20.0) - 1.0).abs() < 1e-5);
+            for power in [0.0, 1.0, 2.4, 7.0, 32.0, 100.5] {
+                assert!((eval!(x = value => pow(x, power)) - libm::powf(value, power)).abs() < 1e-4);
+            }
+        }
+    }
+
+    #[test]
+    fn srgb_matches_the_standard_and_every_byte_survives() {
+        for level in (0..=255u8).map(f32::from) {
+            assert!((color::encode(eval!(x = level => decode_srgb(x))) * 255.0 - level).abs() < 0.35);
+            assert!((eval!(x = color::decode(level / 255.0) => encode_srgb(x)) * 255.0 - level).abs() < 0.02);
+        }
+    }
+
+    #[test]
+    fn limits_replace_nan() {
+        assert_eq!(eval!(x = f32::NAN => x.between(0.25, 1.0)), 0.25);
+        assert_eq!(eval!(x = -2.5 => round_to_int(x).to_float::<F<_>>()), -2.0);
+    }
+}

@@ -1,0 +1,82 @@
+//! Sixteen lanes at a time, on whatever instructions the machine has.
+//!
+//! The width is the same at every level, so that results are too. Only operations that give the same bits on
+//! every target are offered. A function that takes lanes must be `#[inline(always)]` or `#[simd]`: otherwise it is
+//! compiled without the wide instructions. So is a closure, which is why kernels use [`unroll!`](crate::unroll).
+
+mod gather;
+mod level;
+mod math;
+mod vector;
+
+pub use fearless_simd::prelude::*;
+pub use fearless_simd::{Level, dispatch};
+pub use gather::{gather, gather_pairs, gather_rows};
+pub use level::{level_name, level_named, levels};
+pub use math::{byte, decode_srgb, encode_srgb, exp2, floor_to_int, lerp, log2, pow, round_to_int, square};
+pub use vector::V3;
+
+use crate::Limit;
+
+/// How many values each vector holds.
+pub const LANES: usize = 16;
+
+/// One `f32` for each lane.
+pub type F<S> = fearless_simd::f32x16<S>;
+/// One `i32` for each lane.
+pub type I<S> = fearless_simd::i32x16<S>;
+/// One truth value for each lane.
+pub type Mask<S> = fearless_simd::mask32x16<S>;
+
+/// `unroll!(i in [0, 1, 2] => a[i] * b[i])` is the array of the three products.
+#[macro_export]
+macro_rules! unroll {
+    ($name:ident in [$($value:expr),*] => $body:expr) => {
+        [$({ let $name = $value; $body }),*]
+    };
+}
+
+/// The positions of the set bits, lowest first.
+#[inline(always)]
+pub fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let position = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        position
+    })
+}
+
+/// Each lane's own number.
+#[inline(always)]
+pub fn lane_numbers<S: Simd>(simd: S) -> I<S> {
+    I::simd_from(simd, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15])
+}
+
+// On x86 the `max` and `min` instructions are defined as exactly this comparison and selection.
+#[expect(clippy::disallowed_methods, reason = "this is their portable wrapper")]
+impl<S: Simd, Bound: SimdInto<F<S>, S>> Limit<Bound> for F<S> {
+    #[inline(always)]
+    fn at_least(self, floor: Bound) -> Self {
+        let floor = floor.simd_into(self.simd);
+        if cfg!(target_arch = "x86_64") { self.max(floor) } else { self.simd_gt(floor).select(self, floor) }
+    }
+
+    #[inline(always)]
+    fn at_most(self, ceiling: Bound) -> Self {
+        let ceiling = ceiling.simd_into(self.simd);
+        if cfg!(target_arch = "x86_64") { self.min(ceiling) } else { self.simd_lt(ceiling).select(self, ceiling) }
+    }
+}
+
+#[expect(clippy::disallowed_methods, reason = "integers compare alike everywhere")]
+impl<S: Simd, Bound: SimdInto<I<S>, S>> Limit<Bound> for I<S> {
+    #[inline(always)]
+    fn at_least(self, floor: Bound) -> Self {
+        self.max(floor)
+    }
+
+    #[inline(always)]
+    fn at_most(self, ceiling: Bound) -> Self {
+        self.min(ceiling)
+    }
+}

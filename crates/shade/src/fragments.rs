@@ -1,0 +1,70 @@
+//! What an engine tells the shader about sixteen points on one material.
+
+use stenope_core::UV_SETS;
+use stenope_core::simd::{F, Simd, SimdBase, V3};
+
+use crate::materials::MAX_LOOKUPS;
+
+/// A colour and its alpha, in each lane.
+#[derive(Clone, Copy, Debug)]
+pub struct Rgba<S: Simd> {
+    /// The colour.
+    pub rgb: V3<S>,
+    /// Its opacity.
+    pub alpha: F<S>,
+}
+
+/// Texture coordinates, and how much they change from one pixel to the next.
+#[derive(Clone, Copy, Debug)]
+pub struct Uv<S: Simd> {
+    /// u and v.
+    pub at: [F<S>; 2],
+    /// The change one pixel to the right.
+    pub dx: [F<S>; 2],
+    /// The change one pixel down.
+    pub dy: [F<S>; 2],
+}
+
+/// Which fields of [`Fragments`] the shader will read for a material. An engine need not fill in the others.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Needs {
+    /// `position`.
+    pub position: bool,
+    /// `normal` and `to_eye`.
+    pub normal: bool,
+    /// One bit for each of `uvs`.
+    pub uv_sets: u8,
+}
+
+/// Points on a surface, in view space. It is large, so engines keep one and refill it.
+#[derive(Clone, Debug)]
+pub struct Fragments<S: Simd> {
+    /// Where they are.
+    pub position: V3<S>,
+    /// The unit direction to the viewer.
+    pub to_eye: V3<S>,
+    /// The unit normal of the side that is seen.
+    pub normal: V3<S>,
+    /// The vertex colour, decoded, if the mesh has one.
+    pub color: Option<Rgba<S>>,
+    /// Each set of texture coordinates.
+    pub uvs: [Uv<S>; UV_SETS],
+    /// The result of each of the material's texture lookups.
+    pub(crate) texels: [[F<S>; 4]; MAX_LOOKUPS],
+}
+
+impl<S: Simd> Fragments<S> {
+    /// All zero.
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        let zero = F::splat(simd, 0.0);
+        Self {
+            position: V3::grey(zero),
+            to_eye: V3::grey(zero),
+            normal: V3::grey(zero),
+            color: None,
+            uvs: [Uv { at: [zero; 2], dx: [zero; 2], dy: [zero; 2] }; UV_SETS],
+            texels: [[zero; 4]; MAX_LOOKUPS],
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! Surface and light to colour, sixteen points at a time. It knows nothing of triangles or rays.
+//!
+//! [`Materials`] holds what does not depend on the camera. A [`Shader`] adds the lights of one view, and turns
+//! [`Fragments`] into colours.
+//!
+//! This crate is internal and may change in any release. Use `stenope`.
+
+mod fragments;
+mod lamp;
+mod look;
+mod materials;
+mod mips;
+mod pbr;
+mod phong;
+mod shader;
+mod texture;
+mod tonemap;
+
+pub use fragments::{Fragments, Needs, Rgba, Uv};
+pub use look::{Look, Phong, Shading, Tonemap};
+pub use materials::Materials;
+pub use shader::Shader;

@@ -1,0 +1,23 @@
+//! The textbook model: `base·(ka + kd·max(N·L, 0)) + ks·max(N·H, 0)^p`, summed over the lights.
+
+use stenope_core::Limit;
+use stenope_core::simd::*;
+
+use crate::lamp::{Incident, Light};
+use crate::{Fragments, Phong};
+
+#[inline(always)]
+pub(crate) fn shade<S: Simd>(terms: &Phong, lights: &[Light], base: V3<S>, at: &Fragments<S>) -> V3<S> {
+    let mut color = base * terms.ambient;
+    for light in lights {
+        let Incident { to_light, irradiance } = light.at(&at.position);
+        let mut reflected = base * (at.normal.dot(to_light).at_least(0.0) * terms.diffuse);
+        if terms.specular != 0.0 {
+            let halfway = to_light + at.to_eye;
+            let alignment = at.normal.dot(halfway) / halfway.dot(halfway).sqrt();
+            reflected += pow(alignment.at_least(0.0), terms.shininess) * terms.specular;
+        }
+        color += reflected * irradiance;
+    }
+    color
+}

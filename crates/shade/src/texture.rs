@@ -1,0 +1,192 @@
+//! Trilinear texture lookups. Texels are decoded before they are blended, so filtering happens in linear light.
+
+use std::sync::Arc;
+
+use fearless_simd_macros::simd;
+use stenope_core::glam::Affine2;
+use stenope_core::simd::*;
+use stenope_core::{Filter, Image, Limit, Sampler, Wrap, unroll};
+
+use crate::Uv;
+use crate::mips::MipChain;
+
+/// One bit for each of red, green, blue and alpha.
+pub(crate) type Channels = u8;
+
+/// A texture that is ready to be read.
+pub(crate) struct Lookup {
+    pub(crate) mips: Arc<MipChain>,
+    pub(crate) sampler: Sampler,
+    pub(crate) uv_set: usize,
+    pub(crate) transform: Option<Affine2>,
+    /// The others come out as zero.
+    pub(crate) channels: Channels,
+}
+
+/// The two texels on either side of a coordinate, and how far it is from the first to the second.
+struct Span<S: Simd> {
+    texels: [I<S>; 2],
+    fraction: F<S>,
+}
+
+impl Lookup {
+    #[simd]
+    pub(crate) fn sample<S: Simd>(&self, simd: S, uv: &Uv<S>, result: &mut [F<S>; 4]) {
+        let Uv { at, dx, dy } = match &self.transform {
+            Some(transform) => transformed(uv, transform),
+            None => *uv,
+        };
+        let levels = &self.mips.levels;
+        let (width, height) = (levels[0].width() as f32, levels[0].height() as f32);
+        let [across, down] = unroll!(step in [dx, dy] => square(step[0] * width) + square(step[1] * height));
+        let detail = (log2(across.at_least(down).between(1.0, 1e30)) * 0.5).at_most((levels.len() - 1) as f32);
+        let at = unroll!(axis in [0, 1] => wrapped(at[axis], self.sampler.wrap[axis]));
+
+        // Lanes mostly agree on two levels. Visiting each level that any lane wants keeps its size and address uniform.
+        *result = [F::splat(simd, 0.0); 4];
+        let mut level = detail.reduce_min() as usize;
+        loop {
+            let weight = (1.0 - (detail - level as f32).abs()).at_least(0.0);
+            if weight.simd_gt(0.0).any_true() {
+                let nearest = (level == 0 && self.sampler.magnify == Filter::Nearest).then_some(&detail);
+                self.add_bilinear(&levels[level], at, nearest, weight, result);
+            }
+            if !detail.simd_gt(level as f32).any_true() {
+                break;
+            }
+            level += 1;
+        }
+    }
+
+    /// With `nearest`, the lanes where that level of detail is zero take a single texel.
+    #[inline(always)]
+    fn add_bilinear<S: Simd>(&self, image: &Image, at: [F<S>; 2], nearest: Option<&F<S>>, weight: F<S>, sum: &mut [F<S>; 4]) {
+        let sides = [image.width(), image.height()];
+        let [x, y] = unroll!(axis in [0, 1] => {
+            let mut span = span(at[axis], sides[axis] as i32, self.sampler.wrap[axis]);
+            if let Some(detail) = nearest {
+                span.fraction = detail.simd_gt(0.0).select(span.fraction, (span.fraction + 0.5).floor());
+            }
+            span
+        });
+        let adjacent = (x.texels[0] + 1).simd_eq(x.texels[1]).all_true();
+        let [[a, b], [c, d]] = unroll!(row in [0, 1] => {
+            let start = y.texels[row] * sides[0] as i32;
+            if adjacent {
+                gather_pairs(image.pixels(), start + x.texels[0])
+            } else {
+                gather_apart(start + x.texels[0], start + x.texels[1], image)
+            }
+        });
+        let lower = weight * y.fraction;
+        let upper = weight - lower;
+        let (upper_right, lower_right) = (upper * x.fraction, lower * x.fraction);
+        let weights = [upper - upper_right, upper_right, lower - lower_right, lower_right];
+        for channel in set_bits(self.channels.into()) {
+            let bytes = unroll!(texel in [a, b, c, d] => byte(texel, channel as u32));
+            sum[channel] += if self.mips.srgb && channel < 3 {
+                weighted(unroll!(i in [0, 1, 2, 3] => decode_srgb(bytes[i])), weights)
+            } else {
+                weighted(bytes, weights) * (1.0 / 255.0)
+            };
+        }
+    }
+}
+
+/// Needed only at an image's edge, so kept out of the hot loop.
+#[simd]
+#[inline(never)]
+fn gather_apart<S: Simd>(left: I<S>, right: I<S>, image: &Image) -> [I<S>; 2] {
+    [gather(image.pixels(), left), gather(image.pixels(), right)]
+}
+
+#[inline(always)]
+fn weighted<S: Simd>(values: [F<S>; 4], weights: [F<S>; 4]) -> F<S> {
+    (values[0] * weights[0] + values[1] * weights[1]) + (values[2] * weights[2] + values[3] * weights[3])
+}
+
+#[inline(always)]
+fn transformed<S: Simd>(uv: &Uv<S>, transform: &Affine2) -> Uv<S> {
+    let matrix = transform.matrix2;
+    let [at, dx, dy] = unroll!(vector in [uv.at, uv.dx, uv.dy] => {
+        unroll!(axis in [0, 1] => vector[0] * matrix.x_axis[axis] + vector[1] * matrix.y_axis[axis])
+    });
+    Uv { at: [at[0] + transform.translation.x, at[1] + transform.translation.y], dx, dy }
+}
+
+/// The coordinate brought into 0..=1, whatever it was.
+#[inline(always)]
+fn wrapped<S: Simd>(coordinate: F<S>, wrap: Wrap) -> F<S> {
+    let inside = match wrap {
+        Wrap::Repeat => coordinate - coordinate.floor(),
+        Wrap::Mirror => 1.0 - (coordinate - (coordinate * 0.5).floor() * 2.0 - 1.0).abs(),
+        Wrap::Clamp => coordinate,
+    };
+    inside.between(0.0, 1.0)
+}
+
+#[inline(always)]
+fn span<S: Simd>(coordinate: F<S>, side: i32, wrap: Wrap) -> Span<S> {
+    let (first, fraction) = floor_to_int(coordinate * side as f32 - 0.5);
+    let second = first + 1;
+    let texels = if wrap == Wrap::Repeat {
+        [first + (first.simd_lt(0).to_vector() & side), second & second.simd_lt(side).to_vector()]
+    } else {
+        [first.at_least(0), second.at_most(side - 1)]
+    };
+    Span { texels, fraction }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::mips::Encoding;
+
+    /// The red channel of a one-row texture, from 0 to 255, at `u` with `step` texels to a pixel.
+    fn red(row: &[u8], sampler: Sampler, srgb: bool, u: f32, step: f32) -> f32 {
+        let image = Image::new(row.len() as u32, 1, row.iter().flat_map(|&level| [level; 4]).collect()).unwrap();
+        let mips = MipChain::new(image.into(), Encoding { srgb, weigh_by_alpha: false }).into();
+        let lookup = Lookup { mips, sampler, uv_set: 0, transform: None, channels: 1 };
+        dispatch!(Level::new(), simd => {
+            let [zero, u, step] = [0.0, u, step / row.len() as f32].map(|value| F::splat(simd, value));
+            let mut result = [zero; 4];
+            lookup.sample(simd, &Uv { at: [u, zero], dx: [step, zero], dy: [zero; 2] }, &mut result);
+            (result[0][0] * 255.0).round()
+        })
+    }
+
+    const RAMP: [u8; 4] = [0, 40, 80, 200];
+
+    #[test]
+    fn each_wrap_mode_continues_the_image_in_its_own_way() {
+        let at = |wrap, u| red(&RAMP, Sampler { wrap: [wrap; 2], ..Sampler::default() }, false, u, 0.0);
+        let places = [-0.375, 0.0, 0.25, 1.0, 1.375];
+        assert_eq!(places.map(|u| at(Wrap::Repeat, u)), [80.0, 100.0, 20.0, 100.0, 40.0]);
+        assert_eq!(places.map(|u| at(Wrap::Mirror, u)), [40.0, 0.0, 20.0, 200.0, 80.0]);
+        assert_eq!(places.map(|u| at(Wrap::Clamp, u)), [0.0, 0.0, 20.0, 200.0, 200.0]);
+    }
+
+    #[test]
+    fn minification_blends_two_levels() {
+        let at = |step| red(&RAMP, Sampler::default(), false, 0.25, step);
+        assert_eq!([1.0, 2.0, 8f32.sqrt(), 4.0, 1e20].map(at), [20.0, 20.0, 50.0, 80.0, 80.0]);
+    }
+
+    #[test]
+    fn nearest_shows_square_texels() {
+        let sampler = Sampler { magnify: Filter::Nearest, ..Sampler::default() };
+        assert_eq!([0.24, 0.26].map(|u| red(&RAMP, sampler, false, u, 0.1)), [0.0, 40.0]);
+    }
+
+    #[test]
+    fn srgb_is_decoded_before_it_is_blended() {
+        assert_eq!(red(&[0, 255], Sampler::default(), true, 0.375, 0.0), 64.0);
+    }
+
+    #[test]
+    fn coordinates_that_are_not_numbers_still_read_a_texel() {
+        for u in [f32::NAN, f32::INFINITY, -1e38] {
+            assert_eq!(red(&[7; 3], Sampler::default(), false, u, u), 7.0);
+        }
+    }
+}
