@@ -1,0 +1,103 @@
+//! One triangle at a time, from the mesh to the subpixel grid. The reference takes this road for every triangle,
+//! and the tiles take it only for the few that cross the near plane or the guard band.
+
+use stenope_core::Limit;
+use stenope_core::glam::{DVec4, Vec3, Vec4};
+
+use crate::grid::{PIXEL, Rect, SUBPIXEL_BITS, Samples};
+use crate::view::{Draw, View};
+
+/// How far from the picture's centre, in subpixels, a vertex can be without clipping.
+pub(crate) const GUARD_BAND: f32 = (16_384 * PIXEL) as f32;
+
+/// A point is inside where its dot product with each of these is not negative.
+const PLANES: [DVec4; 5] = {
+    let band = GUARD_BAND as f64;
+    [
+        DVec4::new(0.0, 0.0, -1.0, 1.0),
+        DVec4::new(1.0, 0.0, 0.0, band),
+        DVec4::new(-1.0, 0.0, 0.0, band),
+        DVec4::new(0.0, 1.0, 0.0, band),
+        DVec4::new(0.0, -1.0, 0.0, band),
+    ]
+};
+
+/// A vertex on the picture.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Corner {
+    /// In subpixels from the top left.
+    pub(crate) at: [i32; 2],
+    pub(crate) depth: f32,
+}
+
+/// A triangle that has an area and is not culled. Its corners run clockwise on the picture.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Triangle {
+    pub(crate) corners: [Corner; 3],
+    /// Twice the area, in square subpixels.
+    pub(crate) area: i64,
+    pub(crate) front: bool,
+}
+
+impl Triangle {
+    /// `None` if nothing of it can show.
+    #[inline(always)]
+    pub(crate) fn new(draw: &Draw, [a, b, c]: [Corner; 3]) -> Option<Self> {
+        let [ab, ac] = [b, c].map(|corner| [0, 1].map(|axis| i64::from(corner.at[axis] - a.at[axis])));
+        let area = ab[0] * ac[1] - ab[1] * ac[0];
+        let front = (area < 0) != draw.mirrored;
+        let corners = if area < 0 { [a, c, b] } else { [a, b, c] };
+        (area != 0 && (front || draw.material.double_sided)).then_some(Self { corners, area: area.abs(), front })
+    }
+
+    /// The pixels that have a sample within its box.
+    #[inline(always)]
+    pub(crate) fn pixels(&self, samples: Samples) -> Rect {
+        let [a, b, c] = self.corners.map(|corner| corner.at);
+        Rect {
+            min: [0, 1].map(|i| (a[i].min(b[i]).min(c[i]) + samples.inset() - 1) >> SUBPIXEL_BITS),
+            max: [0, 1].map(|i| (a[i].max(b[i]).max(c[i]) - samples.inset()) >> SUBPIXEL_BITS),
+        }
+    }
+}
+
+/// What can show of one of the mesh's triangles: none, itself, or a fan of pieces.
+pub(crate) fn project(view: &View, draw: &Draw, triangle: usize) -> Vec<Triangle> {
+    let to_clip =
+        |&index: &u32| (draw.to_clip * Vec3::from(draw.mesh.positions[index as usize]).extend(1.0)).as_dvec4();
+    let mut polygon: Vec<DVec4> = draw.mesh.indices[3 * triangle..][..3].iter().map(to_clip).collect();
+    if !polygon.iter().all(|vertex| vertex.is_finite()) {
+        return Vec::new();
+    }
+    for plane in PLANES {
+        if polygon.iter().any(|vertex| plane.dot(*vertex) < 0.0) {
+            polygon = cut(&polygon, plane);
+        }
+    }
+    let corner = |i: usize| snap(view, polygon[i].as_vec4());
+    (2..polygon.len()).filter_map(|i| Triangle::new(draw, [corner(0), corner(i - 1), corner(i)])).collect()
+}
+
+fn cut(polygon: &[DVec4], plane: DVec4) -> Vec<DVec4> {
+    // Always from the inside out, so that two triangles cut their shared edge at the same point.
+    let crossing = |inside: DVec4, outside: DVec4| {
+        inside + (outside - inside) * (plane.dot(inside) / (plane.dot(inside) - plane.dot(outside)))
+    };
+    let mut kept = Vec::with_capacity(polygon.len() + 1);
+    for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
+        match (plane.dot(from) >= 0.0, plane.dot(to) >= 0.0) {
+            (true, true) => kept.push(from),
+            (true, false) => kept.extend([from, crossing(from, to)]),
+            (false, true) => kept.push(crossing(to, from)),
+            (false, false) => {}
+        }
+    }
+    kept
+}
+
+/// The same arithmetic as in `setup`, so that a vertex shared with an unclipped triangle lands on the same subpixel.
+fn snap(view: &View, vertex: Vec4) -> Corner {
+    let divided = vertex * (1.0 / vertex.w);
+    let subpixel = |axis: usize| divided[axis].between(-GUARD_BAND, GUARD_BAND).round_ties_even() as i32;
+    Corner { at: [0, 1].map(|axis| subpixel(axis) + view.centre[axis]), depth: divided.z }
+}

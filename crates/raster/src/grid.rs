@@ -1,0 +1,113 @@
+//! How a picture is divided: tiles of 16×16 stamps, stamps of 4×4 pixels, pixels of 256×256 subpixels.
+//!
+//! A stamp fills one vector, and so does a row of stamps. Larger tiles would overflow the 32-bit edge functions.
+
+use stenope_core::simd::*;
+
+pub(crate) const SUBPIXEL_BITS: u32 = 8;
+/// Subpixels along a pixel's side.
+pub(crate) const PIXEL: i32 = 1 << SUBPIXEL_BITS;
+/// Pixels along a stamp's side.
+pub(crate) const STAMP: i32 = 4;
+/// Pixels along a tile's side.
+pub(crate) const TILE: i32 = 64;
+/// Stamps along a tile's side.
+pub(crate) const STAMPS_ACROSS: usize = (TILE / STAMP) as usize;
+/// Stamps in a tile.
+pub(crate) const STAMPS: usize = STAMPS_ACROSS * STAMPS_ACROSS;
+
+/// How many points in each pixel are tested for coverage.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Samples {
+    /// The centre.
+    One,
+    /// Direct3D's standard pattern.
+    #[default]
+    Four,
+    /// Direct3D's standard pattern, moved by 1/32 pixel so that its mean is the centre.
+    Sixteen,
+}
+
+impl Samples {
+    /// Where they lie, in subpixels from the pixel's top left corner.
+    #[inline]
+    pub const fn offsets(self) -> &'static [[i32; 2]] {
+        match self {
+            Self::One => &[[128, 128]],
+            Self::Four => &[[96, 32], [224, 96], [32, 160], [160, 224]],
+            #[rustfmt::skip]
+            Self::Sixteen => &[
+                [152, 152], [120, 88], [88, 168], [200, 120], [56, 104], [168, 216], [216, 184], [184, 56],
+                [104, 232], [136, 24], [72, 40], [40, 200], [8, 136], [248, 72], [232, 248], [24, 8],
+            ],
+        }
+    }
+
+    /// The pattern with `N` samples.
+    pub(crate) const fn of<const N: usize>() -> Self {
+        match N {
+            1 => Self::One,
+            4 => Self::Four,
+            _ => Self::Sixteen,
+        }
+    }
+
+    /// No sample is nearer than this to a side of its pixel.
+    #[inline]
+    pub(crate) const fn inset(self) -> i32 {
+        PIXEL / 2 / self.offsets().len() as i32
+    }
+}
+
+/// A rectangle of pixels, stamps or tiles. Both corners belong to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Rect {
+    pub(crate) min: [i32; 2],
+    pub(crate) max: [i32; 2],
+}
+
+impl Rect {
+    #[inline(always)]
+    pub(crate) fn is_empty(self) -> bool {
+        self.min[0] > self.max[0] || self.min[1] > self.max[1]
+    }
+
+    #[inline(always)]
+    pub(crate) fn area(self) -> i32 {
+        (self.max[0] - self.min[0] + 1) * (self.max[1] - self.min[1] + 1)
+    }
+
+    #[inline(always)]
+    pub(crate) fn intersect(self, other: Self) -> Self {
+        Self { min: [0, 1].map(|i| self.min[i].max(other.min[i])), max: [0, 1].map(|i| self.max[i].min(other.max[i])) }
+    }
+
+    /// The cells that it touches, in a grid whose side is a power of two.
+    #[inline(always)]
+    pub(crate) fn cells(self, side: i32) -> Self {
+        Self { min: self.min.map(|at| at >> side.ilog2()), max: self.max.map(|at| at >> side.ilog2()) }
+    }
+
+    /// As seen from `origin`.
+    #[inline(always)]
+    pub(crate) fn relative_to(self, origin: [i32; 2]) -> Self {
+        Self { min: [0, 1].map(|i| self.min[i] - origin[i]), max: [0, 1].map(|i| self.max[i] - origin[i]) }
+    }
+
+    /// The pixels of the tile in this column and row, whether or not the picture reaches that far.
+    #[inline(always)]
+    pub(crate) fn tile(place: [i32; 2]) -> Self {
+        Self { min: place.map(|at| at * TILE), max: place.map(|at| at * TILE + TILE - 1) }
+    }
+}
+
+/// The column and the row of each lane within a stamp.
+#[inline(always)]
+pub(crate) fn lane_pixels<S: Simd>(simd: S) -> [I<S>; 2] {
+    [lane_numbers(simd) & (STAMP - 1), lane_numbers(simd) >> STAMP.ilog2()]
+}
+
+/// One value for each pixel of a stamp, on a cache line of its own.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+pub(crate) struct Stamp<T>(pub(crate) [T; LANES]);

@@ -1,0 +1,88 @@
+//! Sixteen triangles at a time, one in each lane, from the mesh to the subpixel grid.
+
+use stenope_core::glam::Mat4;
+use stenope_core::simd::*;
+use stenope_core::{Limit, Mesh, unroll};
+
+use crate::clip::{Corner, GUARD_BAND};
+use crate::grid::{Rect, SUBPIXEL_BITS};
+use crate::view::{Draw, View};
+
+/// The vertex indices of sixteen triangles, corner by corner.
+#[inline(always)]
+pub(crate) fn corner_indices(mesh: &Mesh, triangles: &[u32; LANES]) -> [[u32; LANES]; 3] {
+    let all = mesh.indices.as_chunks::<3>().0;
+    let mut corners = [[0; LANES]; 3];
+    for (lane, &triangle) in triangles.iter().enumerate() {
+        [corners[0][lane], corners[1][lane], corners[2][lane]] = all[triangle as usize];
+    }
+    corners
+}
+
+/// The sums are in the order of glam's matrix product, which `clip` uses.
+#[inline(always)]
+fn to_clip<S: Simd>(matrix: &Mat4, point: V3<S>) -> [F<S>; 4] {
+    unroll!(row in [0, 1, 2, 3] => {
+        point.x * matrix.x_axis[row] + point.y * matrix.y_axis[row] + point.z * matrix.z_axis[row] + matrix.w_axis[row]
+    })
+}
+
+/// Projected triangles. Only the lanes in `plain` hold meaningful numbers.
+pub(crate) struct Batch<S: Simd> {
+    /// Each corner's x and y, in subpixels.
+    pub(crate) at: [[I<S>; 2]; 3],
+    pub(crate) depth: [F<S>; 3],
+    /// The first and last column and row of pixels that each might cover.
+    pub(crate) first: [I<S>; 2],
+    pub(crate) last: [I<S>; 2],
+    /// The lanes that may show, and need no clipping.
+    pub(crate) plain: u64,
+    /// The lanes that may show, after clipping.
+    pub(crate) crossing: u64,
+}
+
+impl<S: Simd> Batch<S> {
+    /// Projects the first `count` of the triangles, and keeps those that may cover a sample `within` some pixels.
+    #[inline(always)]
+    pub(crate) fn new(simd: S, view: &View, draw: &Draw, triangles: &[u32; LANES], count: usize, within: Rect) -> Self {
+        let indices = corner_indices(draw.mesh, triangles);
+        let zero = I::splat(simd, 0);
+        let (mut at, mut depth) = ([[zero; 2]; 3], [F::splat(simd, 0.0); 3]);
+        let (mut inside, mut behind) = (Mask::splat(simd, true), Mask::splat(simd, true));
+        for corner in 0..3 {
+            let position = V3::truncate(gather_rows(simd, &draw.mesh.positions, &indices[corner]));
+            let [x, y, z, w] = to_clip(&draw.to_clip, position);
+            let band = w * GUARD_BAND;
+            inside &= z.simd_le(w) & x.abs().simd_lt(band) & y.abs().simd_lt(band) & band.simd_lt(f32::INFINITY);
+            behind &= z.simd_gt(w);
+            let inverse_w = 1.0 / w;
+            at[corner] = [round_to_int(x * inverse_w) + view.centre[0], round_to_int(y * inverse_w) + view.centre[1]];
+            depth[corner] = z * inverse_w;
+        }
+
+        let [a, b, c] = at;
+        let inset = view.samples.inset();
+        let first = unroll!(i in [0, 1] => ((a[i].at_most(b[i]).at_most(c[i]) + (inset - 1)) >> SUBPIXEL_BITS).at_least(within.min[i]));
+        let last = unroll!(i in [0, 1] => ((a[i].at_least(b[i]).at_least(c[i]) - inset) >> SUBPIXEL_BITS).at_most(within.max[i]));
+        let mut hidden = first[0].simd_gt(last[0]) | first[1].simd_gt(last[1]);
+        if !draw.material.double_sided {
+            // Rounding can make the two products equal but cannot swap them, so this culls no front face.
+            let [ab, ac] = unroll!(to in [b, c] => unroll!(i in [0, 1] => (to[i] - a[i]).to_float::<F<S>>()));
+            let (forward, backward) = (ab[0] * ac[1], ab[1] * ac[0]);
+            hidden |= if draw.mirrored { forward.simd_lt(backward) } else { forward.simd_gt(backward) };
+        }
+        let live = (1 << count) - 1;
+        let (plain, crossing) = ((inside & !hidden).to_bitmask() & live, !(inside | behind).to_bitmask() & live);
+        Self { at, depth, first, last, plain, crossing }
+    }
+
+    #[inline(always)]
+    pub(crate) fn corners(&self, lane: usize) -> [Corner; 3] {
+        unroll!(i in [0, 1, 2] => Corner { at: [self.at[i][0][lane], self.at[i][1][lane]], depth: self.depth[i][lane] })
+    }
+
+    #[inline(always)]
+    pub(crate) fn pixels(&self, lane: usize) -> Rect {
+        Rect { min: [self.first[0][lane], self.first[1][lane]], max: [self.last[0][lane], self.last[1][lane]] }
+    }
+}

@@ -1,0 +1,134 @@
+//! The nearest triangle at each sample of one tile.
+
+use fearless_simd_macros::simd;
+use stenope_core::simd::*;
+
+use crate::bins::Entry;
+use crate::clip::{self, Triangle};
+use crate::cover::{self, Target};
+use crate::grid::{Rect, STAMPS, STAMPS_ACROSS, Samples, Stamp};
+use crate::setup::Batch;
+use crate::view::{Draw, View};
+
+/// The number of no triangle. It is above all others, so that it loses every tie.
+pub(crate) const EMPTY: i32 = i32::MAX;
+
+/// One sample of each pixel of a stamp.
+#[derive(Clone, Copy)]
+pub(crate) struct Plane {
+    pub(crate) depth: Stamp<i32>,
+    pub(crate) id: Stamp<i32>,
+}
+
+/// Stamp after stamp, one plane for each sample.
+#[derive(Default)]
+pub(crate) struct Visibility {
+    pub(crate) planes: Vec<Plane>,
+}
+
+impl Target for &mut [Plane] {
+    /// The nearer wins, and at equal depth the earlier triangle, in whatever order they arrive.
+    #[inline(always)]
+    fn write<S: Simd>(&mut self, plane: usize, covered: Mask<S>, depth: I<S>, id: i32) {
+        let (simd, plane) = (depth.simd, &mut self[plane]);
+        let (old_depth, old_id) = (I::simd_from(simd, plane.depth.0), I::simd_from(simd, plane.id.0));
+        let wins = covered & depth.simd_gt(old_depth + old_id.simd_gt(id).to_vector());
+        wins.select(depth, old_depth).store_array(&mut plane.depth.0);
+        wins.select(I::splat(simd, id), old_id).store_array(&mut plane.id.0);
+    }
+}
+
+impl Visibility {
+    /// Starts afresh, and draws the entries of the tile that holds these pixels.
+    #[simd]
+    pub(crate) fn draw<S: Simd>(&mut self, simd: S, view: &View, tile: Rect, entries: &[Entry]) {
+        let samples = view.samples.offsets().len();
+        self.planes.clear();
+        let empty = Plane { depth: Stamp([view.far_depth.to_bits() as i32; LANES]), id: Stamp([EMPTY; LANES]) };
+        self.planes.resize(STAMPS * samples, empty);
+
+        // Entries of one instance share batches, so that sparse ones still fill the lanes.
+        for group in entries.chunk_by(|a, b| a.instance == b.instance) {
+            let mut draw = None;
+            let (mut triangles, mut count) = ([0; LANES], 0);
+            for entry in group {
+                if self.hides(simd, entry, samples) {
+                    continue;
+                }
+                let draw = draw.get_or_insert_with(|| view.draw(entry.instance as usize));
+                for member in set_bits(entry.members) {
+                    triangles[count] = entry.first + member as u32;
+                    count += 1;
+                    if count == LANES {
+                        self.draw_batch(simd, view, draw, &triangles, std::mem::take(&mut count), tile);
+                    }
+                }
+            }
+            if let Some(draw) = draw.filter(|_| count > 0) {
+                self.draw_batch(simd, view, &draw, &triangles, count, tile);
+            }
+        }
+    }
+
+    /// Whether every sample that the entry might cover already has something nearer.
+    #[inline(always)]
+    fn hides<S: Simd>(&self, simd: S, entry: &Entry, samples: usize) -> bool {
+        let [left, top, right, bottom] = entry.stamps.map(usize::from);
+        for row in (top..bottom + 1).map(|row| row * STAMPS_ACROSS) {
+            let mut nearer = Mask::splat(simd, true);
+            for plane in &self.planes[(row + left) * samples..(row + right + 1) * samples] {
+                nearer &= I::simd_from(simd, plane.depth.0).simd_gt(entry.nearest);
+            }
+            if !nearer.all_true() {
+                return false;
+            }
+        }
+        true
+    }
+
+    #[simd]
+    fn draw_batch<S: Simd>(
+        &mut self,
+        simd: S,
+        view: &View,
+        draw: &Draw,
+        triangles: &[u32; LANES],
+        count: usize,
+        tile: Rect,
+    ) {
+        let batch = Batch::new(simd, view, draw, triangles, count, tile);
+        if batch.plain | batch.crossing == 0 {
+            return;
+        }
+        let ids = I::simd_from(simd, triangles.map(|triangle| triangle as i32)) + draw.ids.start;
+        let target = &mut self.planes.as_mut_slice();
+        match view.samples {
+            Samples::One => cover_batch::<S, 1>(simd, view, draw, &batch, ids, tile, target),
+            Samples::Four => cover_batch::<S, 4>(simd, view, draw, &batch, ids, tile, target),
+            Samples::Sixteen => cover_batch::<S, 16>(simd, view, draw, &batch, ids, tile, target),
+        }
+    }
+}
+
+#[simd]
+fn cover_batch<S: Simd, const N: usize>(
+    simd: S,
+    view: &View,
+    draw: &Draw,
+    batch: &Batch<S>,
+    ids: I<S>,
+    tile: Rect,
+    target: &mut impl Target,
+) {
+    let too_large = cover::small::<S, N>(batch, draw, ids, tile, target);
+    for lane in set_bits(too_large) {
+        if let Some(triangle) = Triangle::new(draw, batch.corners(lane)) {
+            cover::large::<S, N>(simd, &triangle, ids[lane], tile, target);
+        }
+    }
+    for lane in set_bits(batch.crossing) {
+        for piece in clip::project(view, draw, (ids[lane] - draw.ids.start) as usize) {
+            cover::large::<S, N>(simd, &piece, ids[lane], tile, target);
+        }
+    }
+}
