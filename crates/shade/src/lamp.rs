@@ -66,7 +66,8 @@ impl Light {
         let offset = V3::splat(simd, position) - *point;
         let distance_squared = offset.dot(offset).at_least(1e-12);
         let to_light = offset / distance_squared.sqrt();
-        let mut falloff = (1.0 - square(distance_squared * self.inverse_range_squared)).at_least(0.0) / distance_squared;
+        let mut falloff =
+            (1.0 - square(distance_squared * self.inverse_range_squared)).at_least(0.0) / distance_squared;
         if let Some((scale, offset)) = self.cone {
             falloff *= square((to_light.along(self.backward) * scale + offset).between(0.0, 1.0));
         }

@@ -146,7 +146,8 @@ impl<'a> Requests<'a> {
     }
 
     fn add(&mut self, texture: &'a Texture, encoding: Encoding, channels: Channels) -> usize {
-        let identity = |texture: &Texture| (Arc::as_ptr(&texture.image), texture.sampler, texture.uv_set, texture.transform);
+        let identity =
+            |texture: &Texture| (Arc::as_ptr(&texture.image), texture.sampler, texture.uv_set, texture.transform);
         let same = |request: &Request| request.encoding == encoding && identity(request.texture) == identity(texture);
         let index = self.0.iter().position(same).unwrap_or_else(|| {
             self.0.push(Request { texture, encoding, channels });

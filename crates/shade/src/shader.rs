@@ -32,7 +32,13 @@ impl<'a> Shader<'a> {
         };
         let specular = if look.shading == Shading::Phong { look.phong.specular } else { 0.0 };
         let phong = Phong { specular, ..look.phong };
-        Self { materials, lights, phong, exposure: libm::exp2f(look.exposure), to_file_axes: space.rotation.transpose() }
+        Self {
+            materials,
+            lights,
+            phong,
+            exposure: libm::exp2f(look.exposure),
+            to_file_axes: space.rotation.transpose(),
+        }
     }
 
     /// The look that it shades in.

@@ -60,7 +60,14 @@ impl Lookup {
 
     /// With `nearest`, the lanes where that level of detail is zero take a single texel.
     #[inline(always)]
-    fn add_bilinear<S: Simd>(&self, image: &Image, at: [F<S>; 2], nearest: Option<&F<S>>, weight: F<S>, sum: &mut [F<S>; 4]) {
+    fn add_bilinear<S: Simd>(
+        &self,
+        image: &Image,
+        at: [F<S>; 2],
+        nearest: Option<&F<S>>,
+        weight: F<S>,
+        sum: &mut [F<S>; 4],
+    ) {
         let sides = [image.width(), image.height()];
         let [x, y] = unroll!(axis in [0, 1] => {
             let mut span = span(at[axis], sides[axis] as i32, self.sampler.wrap[axis]);

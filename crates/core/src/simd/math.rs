@@ -88,14 +88,18 @@ pub fn pow<S: Simd>(base: F<S>, power: f32) -> F<S> {
 #[inline(always)]
 pub fn decode_srgb<S: Simd>(level: F<S>) -> F<S> {
     const STEP: f32 = 1.0 / 255.0;
-    let curve = polynomial(level, [0.001_631_72, 0.012_133_61 * STEP, 0.666_419_7 * STEP * STEP, 0.319_815 * STEP * STEP * STEP]);
+    let curve = polynomial(
+        level,
+        [0.001_631_72, 0.012_133_61 * STEP, 0.666_419_7 * STEP * STEP, 0.319_815 * STEP * STEP * STEP],
+    );
     level.simd_lt(10.5).select(level * (STEP / 12.92), curve)
 }
 
 /// From linear light, 0 to 1, to an sRGB value, 0 to 1. Within 0.01 of a level.
 #[inline(always)]
 pub fn encode_srgb<S: Simd>(linear: F<S>) -> F<S> {
-    let curve = polynomial(linear.sqrt().sqrt(), [-0.064_798_29, 0.197_790_23, 1.117_617_5, -0.329_120_57, 0.078_511_56]);
+    let curve =
+        polynomial(linear.sqrt().sqrt(), [-0.064_798_29, 0.197_790_23, 1.117_617_5, -0.329_120_57, 0.078_511_56]);
     linear.simd_lt(0.003_130_8).select(linear * 12.92, curve)
 }
 

@@ -1,0 +1,42 @@
+//! A model named on the command line.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use clap::ArgMatches;
+use stenope::{ErrorKind, LoadOptions, Model};
+
+use crate::report::Failure;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Input<'a>(pub(crate) &'a Path);
+
+impl<'a> Input<'a> {
+    pub(crate) fn all(matches: &'a ArgMatches) -> Vec<Self> {
+        matches.get_many::<PathBuf>("input").into_iter().flatten().map(|path| Self(path)).collect()
+    }
+
+    pub(crate) fn load(self, options: &LoadOptions) -> Result<Model, Failure> {
+        let model = if self.0 == "-" {
+            Model::from_reader(std::io::stdin(), options)
+        } else {
+            Model::open_with(self.0, options)
+        };
+        model.map_err(|error| self.failure(error))
+    }
+
+    /// The error, naming this input unless it names a file already.
+    pub(crate) fn failure(self, error: stenope::Error) -> Failure {
+        match (error.path(), error.kind()) {
+            (Some(_), _) => error.into(),
+            (None, ErrorKind::InvalidOption) => Failure::usage(format!("{self}: {error}")),
+            (None, _) => Failure::new(format!("{self}: {error}")),
+        }
+    }
+}
+
+impl fmt::Display for Input<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.display().fmt(f)
+    }
+}

@@ -1,0 +1,37 @@
+//! The `stenope` command: arguments, messages and exit codes.
+//!
+//! This crate is internal and may change in any release. Use `stenope`.
+
+mod arguments;
+mod bench;
+mod info;
+mod input;
+mod output;
+mod render;
+mod report;
+
+use std::ffi::OsString;
+
+use report::{Failure, Status};
+
+/// Runs a command line, whose first item is the program's name, and returns the exit status.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let matches = match arguments::command().try_get_matches_from(arguments) {
+        Ok(matches) => matches,
+        Err(help_or_error) => {
+            // If this cannot be printed, neither can a complaint about it.
+            let _ = help_or_error.print();
+            return help_or_error.exit_code() as u8;
+        }
+    };
+    let run_command = || match matches.subcommand() {
+        Some(("render", matches)) => render::run(matches),
+        Some(("info", matches)) => info::run(matches),
+        Some(("bench", matches)) => bench::run(matches),
+        _ => Err(Failure::usage("no command was given")),
+    };
+    let threads = matches.get_one("threads").copied().unwrap_or(0);
+    let outcome = stenope::with_threads(threads, run_command).unwrap_or_else(|error| Err(error.into()));
+    let status: Status = outcome.unwrap_or_else(|failure| failure.report());
+    status as u8
+}

@@ -1,0 +1,72 @@
+//! Everything that is printed, and the exit status.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+/// The exit status. Of several, the highest counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Status {
+    Done = 0,
+    Failed = 1,
+    WrongArguments = 2,
+}
+
+/// An error that has not been shown yet.
+#[derive(Debug)]
+pub(crate) struct Failure {
+    pub(crate) message: String,
+    status: Status,
+}
+
+impl Failure {
+    pub(crate) fn new(message: impl Display) -> Self {
+        Self { message: message.to_string(), status: Status::Failed }
+    }
+
+    pub(crate) fn usage(message: impl Display) -> Self {
+        Self { message: message.to_string(), status: Status::WrongArguments }
+    }
+
+    pub(crate) fn report(&self) -> Status {
+        complain("error", &self.message);
+        self.status
+    }
+}
+
+impl From<stenope::Error> for Failure {
+    fn from(error: stenope::Error) -> Self {
+        if error.kind() == stenope::ErrorKind::InvalidOption { Self::usage(error) } else { Self::new(error) }
+    }
+}
+
+pub(crate) fn warn(file: impl Display, warnings: &[String]) {
+    warnings.iter().for_each(|warning| complain("warning", &format!("{file}: {warning}")));
+}
+
+fn complain(severity: &str, message: &str) {
+    // If this cannot be printed, neither can a complaint about it.
+    let _ = writeln!(io::stderr(), "{severity}: {}", plain(message));
+}
+
+/// Text from a file or its name, with nothing in it that a terminal would obey.
+pub(crate) fn plain(text: &str) -> String {
+    let reorders_text = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars()
+        .map(|c| if c.is_control() || reorders_text(c) { c.escape_default().to_string() } else { c.into() })
+        .collect()
+}
+
+/// Writes a result to standard output. A reader that has seen enough and left is not a failure.
+pub(crate) fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
+    let mut out = io::stdout().lock();
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::new(format!("standard output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(crate) fn print(line: impl Display) -> Result<(), Failure> {
+    to_stdout(|out| writeln!(out, "{line}"))
+}

@@ -1,0 +1,126 @@
+//! Options for drawing a model.
+
+use stenope_core::glam::DVec3;
+use stenope_raster::Samples;
+use stenope_shade::{Look, Phong};
+
+use super::{Axis, Background, Color, Gamma, Shading, Tonemap, View, rules};
+use crate::Error;
+
+options! {
+    /// How a model is drawn. Positions and directions are in the file's own axes and units.
+    RenderOptions {
+        "Picture" {
+            /// Width and height in pixels. Default: 1024.
+            size: [u32; 2] = "N|WxH", rules::size;
+            /// Coverage samples in each pixel: 1, 4 or 16. Default: 4.
+            samples: u32 = "N", rules::samples;
+            /// What shows behind the model: transparent, or a CSS colour. Default: transparent.
+            background: Background = "COLOR";
+            /// srgb, or none to leave textures, colours and the picture unconverted. Default: srgb.
+            gamma: Gamma = "GAMMA";
+        }
+        "Camera" {
+            /// The axis that points up: x, y or z. Default: z for STL, otherwise y.
+            up: Axis = "AXIS";
+            /// Azimuth and elevation in degrees, or front, back, left, right, top, bottom or iso. Default: 30,25.
+            view: View = "VIEW", rules::view;
+            /// Where the camera stands. Default: as near as shows the whole model.
+            eye: [f64; 3] = "X,Y,Z", rules::point;
+            /// What the camera looks at. Default: the middle of the model.
+            target: [f64; 3] = "X,Y,Z", rules::point;
+            /// The vertical field of view in degrees. Default: 30.
+            fov: f64 = "DEGREES", rules::fov;
+            /// Parallel projection. With an eye, it shows as much at the target as perspective would.
+            ortho: bool;
+            /// Use the file's own camera with this number, counted from 0.
+            camera: usize = "N";
+        }
+        "Shading" {
+            /// pbr, phong, lambert, unlit or normals. Default: pbr.
+            shading: Shading = "SHADING";
+            /// The CSS colour of a mesh that has none. Default: #86a0be.
+            color: Color = "COLOR";
+            /// For pbr: neutral, aces or none. Default: neutral.
+            tonemap: Tonemap = "CURVE";
+            /// For pbr: brighten by this many stops. Default: 0.
+            exposure: f64 = "EV", rules::stops;
+        }
+        "Phong and Lambert" {
+            /// The direction to the light. Default: the file's lamps, or else from above the camera's left.
+            light: [f64; 3] = "X,Y,Z", rules::direction;
+            /// The ambient term. Default: 0.15.
+            ka: f64 = "K", rules::strength;
+            /// The diffuse term. Default: 0.85.
+            kd: f64 = "K", rules::strength;
+            /// The specular term. Default: 0.6.
+            ks: f64 = "K", rules::strength;
+            /// The specular exponent. Default: 32.
+            shininess: f64 = "P", rules::strength;
+        }
+    }
+}
+
+impl RenderOptions {
+    /// Finds wrong values and contradictions without a model. Rendering does this too.
+    pub fn check(&self) -> Result<(), Error> {
+        self.check_each()?;
+        let placed = self.view.is_some() || self.eye.is_some() || self.target.is_some();
+        let textbook = matches!(self.shading, Some(Shading::Phong | Shading::Lambert));
+        let contradictions = [
+            (self.eye.is_some() && self.eye == self.target, "eye and target are the same point"),
+            (self.eye.is_some() && self.view.is_some(), "eye and view both place the camera: give one of them"),
+            (
+                self.camera.is_some() && (placed || self.fov.is_some() || self.ortho == Some(true)),
+                "the file's camera is used as it is: leave out view, eye, target, fov and ortho",
+            ),
+            (
+                !textbook && (self.light.is_some() || self.ka.or(self.kd).or(self.ks).or(self.shininess).is_some()),
+                "light, ka, kd, ks and shininess apply only when shading is phong or lambert",
+            ),
+        ];
+        contradictions.iter().find(|(holds, _)| *holds).map_or(Ok(()), |(_, cause)| Err(Error::option(cause)))
+    }
+
+    pub(crate) fn pixels(&self) -> [u32; 2] {
+        self.size.unwrap_or([1024; 2])
+    }
+
+    pub(crate) fn sample_pattern(&self) -> Samples {
+        match self.samples {
+            Some(1) => Samples::One,
+            Some(16) => Samples::Sixteen,
+            _ => Samples::Four,
+        }
+    }
+
+    pub(crate) fn backdrop(&self) -> stenope_raster::Background {
+        match self.background.unwrap_or_default() {
+            Background::Transparent => stenope_raster::Background::TRANSPARENT,
+            Background::Color(color) => {
+                let (color, alpha) = color.split();
+                stenope_raster::Background { color, alpha }
+            }
+        }
+    }
+
+    pub(crate) fn look(&self) -> Look {
+        let usual = Look::default();
+        let number = |option: Option<f64>, usual: f32| option.map_or(usual, |value| value as f32);
+        Look {
+            shading: self.shading.map_or(usual.shading, Shading::internal),
+            phong: Phong {
+                light: self.light.map(|light| DVec3::from(light).normalize().as_vec3()),
+                ambient: number(self.ka, usual.phong.ambient),
+                diffuse: number(self.kd, usual.phong.diffuse),
+                specular: number(self.ks, usual.phong.specular),
+                shininess: number(self.shininess, usual.phong.shininess),
+            },
+            gamma: self.gamma.map_or(usual.gamma, Gamma::internal),
+            tonemap: self.tonemap.map_or(usual.tonemap, Tonemap::internal),
+            exposure: number(self.exposure, usual.exposure),
+            color: self.color.map_or(usual.color, |color| stenope_core::Color::Srgb(color.split().0)),
+            ..usual
+        }
+    }
+}

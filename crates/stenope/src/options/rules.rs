@@ -1,0 +1,53 @@
+//! What values an option accepts. Each error completes "… must be".
+
+use stenope_core::MAX_SIDE;
+
+use super::View;
+
+type Verdict = Result<(), &'static str>;
+
+/// Far beyond any real model, and safe to square.
+const HUGE: f64 = 1e30;
+
+fn require(holds: bool, rule: &'static str) -> Verdict {
+    if holds { Ok(()) } else { Err(rule) }
+}
+
+pub(super) fn size(sides: &[u32; 2]) -> Verdict {
+    require(sides.iter().all(|side| (1..=MAX_SIDE).contains(side)), "from 1 to 16384 pixels a side")
+}
+
+pub(super) fn samples(count: &u32) -> Verdict {
+    require([1, 4, 16].contains(count), "1, 4 or 16")
+}
+
+pub(super) fn fov(degrees: &f64) -> Verdict {
+    require((0.01..=179.0).contains(degrees), "from 0.01 to 179 degrees")
+}
+
+pub(super) fn view(view: &View) -> Verdict {
+    match view {
+        View::Angles { azimuth, elevation } => require(azimuth.abs() < HUGE && elevation.abs() < HUGE, "finite"),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn point(point: &[f64; 3]) -> Verdict {
+    require(point.iter().all(|coordinate| coordinate.abs() < HUGE), "finite")
+}
+
+pub(super) fn direction(direction: &[f64; 3]) -> Verdict {
+    point(direction).and(require(direction.iter().any(|coordinate| coordinate.abs() > 1.0 / HUGE), "a direction"))
+}
+
+pub(super) fn strength(value: &f64) -> Verdict {
+    require((0.0..=1e6).contains(value), "from 0 to 1000000")
+}
+
+pub(super) fn stops(stops: &f64) -> Verdict {
+    require(stops.abs() <= 32.0, "from -32 to 32")
+}
+
+pub(super) fn positive(count: &u64) -> Verdict {
+    require(*count > 0, "at least 1")
+}

@@ -1,0 +1,83 @@
+//! The machinery behind a table of options.
+
+/// Describes one option, for a front end such as a command line.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct OptionInfo {
+    /// The name that `set` takes, which is also the builder method's.
+    pub name: &'static str,
+    /// The form of its value, such as `X,Y,Z`. `None` for a switch, which is set to `true` or `false`.
+    pub value: Option<&'static str>,
+    /// What it does, and its default.
+    pub help: &'static str,
+    /// The heading that it belongs under.
+    pub group: &'static str,
+}
+
+/// Defines a struct of options. Each is `None` until it is set, so that defaults can depend on the model.
+macro_rules! options {
+    (
+        $(#[$about:meta])*
+        $options:ident {$(
+            $group:literal {$(
+                $(#[doc = $help:literal])+
+                $name:ident: $type:ty $(= $value:literal)? $(, $rule:path)?;
+            )*}
+        )*}
+    ) => {
+        $(#[$about])*
+        #[derive(Clone, Debug, Default, PartialEq)]
+        pub struct $options {
+            $($(pub(crate) $name: Option<$type>,)*)*
+        }
+
+        impl $options {
+            /// Every option, in the order of the help.
+            pub const ALL: &[$crate::OptionInfo] = &[$($($crate::OptionInfo {
+                name: stringify!($name),
+                value: options!(@maybe $($value)?),
+                help: concat!($($help),+).trim_ascii(),
+                group: $group,
+            },)*)*];
+
+            /// The defaults.
+            pub fn new() -> Self {
+                Self::default()
+            }
+
+            $($(
+                $(#[doc = $help])+
+                #[must_use]
+                pub fn $name(mut self, value: $type) -> Self {
+                    self.$name = Some(value);
+                    self
+                }
+            )*)*
+
+            /// Sets an option from its name and its value as the command line spells it.
+            pub fn set(&mut self, name: &str, text: &str) -> Result<(), $crate::Error> {
+                let wrong = |rule| $crate::Error::option(format_args!("{} must be {rule}, not '{text}'", name.replace('_', "-")));
+                match name {
+                    $($(stringify!($name) => {
+                        let value: $type = $crate::options::values::Parse::parse(text).map_err(wrong)?;
+                        $($rule(&value).map_err(|rule| wrong(rule.into()))?;)?
+                        self.$name = Some(value);
+                    })*)*
+                    _ => return Err($crate::Error::option(format_args!("there is no option '{name}'"))),
+                }
+                Ok(())
+            }
+
+            /// Builder methods cannot fail, so their values are checked before use.
+            fn check_each(&self) -> Result<(), $crate::Error> {
+                $($($(if let Some(value) = &self.$name {
+                    let wrong = |rule| $crate::Error::option(format_args!("{} must be {rule}, not {value:?}", stringify!($name)));
+                    $rule(value).map_err(wrong)?;
+                })?)*)*
+                Ok(())
+            }
+        }
+    };
+    (@maybe) => { None };
+    (@maybe $value:literal) => { Some($value) };
+}
