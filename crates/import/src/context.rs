@@ -35,6 +35,11 @@ impl<'a> Context<'a> {
         self.files.read(name, &|size| self.reserve(size)).map_err(|error| error.at(name))
     }
 
+    /// Another name for a file that cannot be read by the one that the model gives.
+    pub(crate) fn look_for(&self, name: &str) -> Option<String> {
+        self.files.look_for(name)
+    }
+
     /// Reports a repair, or something left out, unless the same was said before.
     pub(crate) fn warn(&mut self, text: impl Into<String>) {
         const MAX_WARNINGS: usize = 100;

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::Error;
+use crate::text::{self, Cursor};
+use crate::{Error, stl};
 
 /// A model format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,14 +30,48 @@ impl Format {
     }
 
     pub(crate) fn of(bytes: &[u8], extension: Option<&str>) -> Result<Self, Error> {
-        if bytes.is_empty() {
+        // A binary STL's header is free text, so its size is asked before any word.
+        if stl::binary::has_exact_size(bytes) {
+            return Ok(Self::Stl);
+        }
+        let text = text::decode(bytes);
+        let mut start = Cursor::new(&text);
+        if !start.seek_word() {
             return Err(Error::invalid("the file is empty"));
         }
-        let text = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes).trim_ascii_start();
-        if bytes.starts_with(b"glTF") || text.starts_with(b"{") {
-            return Ok(Self::Gltf);
+        let found = if bytes.starts_with(b"glTF") || (start.rest().starts_with(b"{") && is_text(&text)) {
+            Some(Self::Gltf)
+        } else if start.clone().word().eq_ignore_ascii_case(b"ply") {
+            Some(Self::Ply)
+        } else if is_text(&text) {
+            Self::by_keywords(start)
+        } else {
+            stl::binary::has_triangles(bytes).then_some(Self::Stl)
+        };
+        match (found, extension.and_then(Self::from_extension)) {
+            (Some(format), _) => Ok(format),
+            _ if bytes.starts_with(b"version https://git-lfs") => {
+                Err(Error::invalid("this is a Git LFS pointer, not the model; fetch that with \"git lfs pull\""))
+            }
+            // An OBJ of an empty scene has only comments.
+            (None, Some(Self::Obj)) if start.rest().starts_with(b"#") && is_text(&text) => Ok(Self::Obj),
+            (None, Some(named @ (Self::Stl | Self::Obj))) => Err(Error::invalid(format!("not an {named} model"))),
+            (None, Some(named)) => Err(Error::invalid(format!("not a {named} model"))),
+            (None, None) => Err(Error::invalid("not an STL, OBJ, PLY or glTF model")),
         }
-        extension.and_then(Self::from_extension).ok_or_else(|| Error::invalid("not an STL, OBJ, PLY or glTF model"))
+    }
+
+    /// Neither OBJ nor text STL has a signature: the first line that only one of them could have decides.
+    fn by_keywords(mut cursor: Cursor) -> Option<Self> {
+        while cursor.seek_word() {
+            match cursor.keyword().as_str() {
+                "solid" | "facet" => return Some(Self::Stl),
+                "mtllib" | "usemtl" => return Some(Self::Obj),
+                "v" if cursor.optional_number().is_some() => return Some(Self::Obj),
+                _ => cursor.rest_of_line(),
+            };
+        }
+        None
     }
 
     fn from_extension(extension: &str) -> Option<Self> {
@@ -60,4 +95,11 @@ impl fmt::Display for Format {
             Self::Gltf => "glTF",
         })
     }
+}
+
+/// Whether the start is free of zero bytes, which a binary STL's count and numbers never are. Padding may follow.
+pub(crate) fn is_text(bytes: &[u8]) -> bool {
+    const SAMPLE: usize = 512;
+    let start = &bytes[..bytes.len().min(SAMPLE)];
+    start.iter().skip_while(|&&byte| byte != 0).all(|&byte| byte == 0)
 }

@@ -2,13 +2,23 @@
 //!
 //! This crate is internal and may change in any release. Use `stenope`.
 
+mod colors;
+mod column;
+mod companions;
 mod context;
 mod error;
 mod files;
 mod format;
 mod gltf;
 mod limits;
+mod obj;
+mod origin;
 mod picture;
+mod ply;
+mod polygons;
+mod search;
+mod stl;
+mod text;
 
 pub use context::Context;
 pub use error::Error;
@@ -39,9 +49,10 @@ pub fn read(bytes: Vec<u8>, extension: Option<&str>, files: &dyn Files, limits: 
     let format = Format::of(&bytes, extension)?;
     let mut context = Context::new(files, limits);
     let mut rig = None;
-    let data: stenope_core::SceneData = match format {
-        Format::Stl | Format::Obj | Format::Ply => Err(Error::Unsupported(format!("{format} is not supported")))?,
-
+    let data = match format {
+        Format::Stl => stl::read(bytes, &mut context)?,
+        Format::Obj => obj::read(bytes, &mut context)?,
+        Format::Ply => ply::read(bytes, &mut context)?,
         Format::Gltf => {
             let rest;
             (rest, rig) = gltf::read(&bytes, &mut context)?;

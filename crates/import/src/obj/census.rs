@@ -1,0 +1,60 @@
+//! The first pass: how much vertex data a chunk holds, and roughly where it lies.
+
+use std::ops::Add;
+
+use crate::text::Cursor;
+
+/// A length for each of the three lists that faces index.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Counts {
+    pub(super) positions: usize,
+    pub(super) uvs: usize,
+    pub(super) normals: usize,
+}
+
+impl Add for Counts {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            positions: self.positions + other.positions,
+            uvs: self.uvs + other.uvs,
+            normals: self.normals + other.normals,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Census {
+    pub(super) counts: Counts,
+    /// A few of the positions.
+    pub(super) sample: Vec<[f64; 3]>,
+}
+
+impl Census {
+    pub(super) fn take(mut cursor: Cursor) -> Self {
+        let mut census = Self::default();
+        // Faces may stand in a chunk by the thousand with no vertex data, and all of that starts with this letter.
+        if memchr::memchr2(b'v', b'V', cursor.rest()).is_none() {
+            return census;
+        }
+        while cursor.seek_word() {
+            match cursor.word() {
+                [b'v' | b'V'] => {
+                    census.counts.positions += 1;
+                    if census.counts.positions.is_power_of_two() {
+                        let mut ahead = cursor;
+                        if let [Some(x), Some(y), Some(z)] = [(); 3].map(|()| ahead.optional_number()) {
+                            census.sample.push([x, y, z]);
+                        }
+                    }
+                }
+                [b'v' | b'V', b't' | b'T'] => census.counts.uvs += 1,
+                [b'v' | b'V', b'n' | b'N'] => census.counts.normals += 1,
+                _ => {}
+            }
+            cursor.rest_of_line();
+        }
+        census
+    }
+}

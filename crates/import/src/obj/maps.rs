@@ -1,0 +1,118 @@
+//! Textures in the forms that materials take, made from the forms that MTL has.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use stenope_core::glam::Vec3;
+use stenope_core::{Image, Texture};
+
+use crate::Context;
+
+/// An image's identity. The caller keeps its images alive, so addresses are not used again.
+type Source = *const Image;
+
+/// An image with alpha, and whether that is all or nothing but for its outlines.
+type Masked = (Arc<Image>, bool);
+
+/// What has been made so far, since many materials share their maps.
+#[derive(Default)]
+pub(super) struct Maps {
+    with_alpha: HashMap<(Option<Source>, Source), Option<Masked>>,
+    through_curve: HashMap<(Source, [u8; 256]), Option<Arc<Image>>>,
+    normals: HashMap<Source, Option<Arc<Image>>>,
+}
+
+impl Maps {
+    /// The colour map with the mask as its alpha, and whether that is a cut-out.
+    pub(super) fn with_alpha(
+        &mut self,
+        color: Option<&Texture>,
+        mask: &Texture,
+        context: &mut Context,
+    ) -> Option<(Texture, bool)> {
+        if color.is_some_and(|color| color.transform != mask.transform) {
+            context.warn("a map_d has its own offset or scale, but is placed as its map_Kd is");
+        }
+        let key = (color.map(|color| Arc::as_ptr(&color.image)), Arc::as_ptr(&mask.image));
+        let merge = || merge_alpha(color.map(|color| &*color.image), &mask.image, context);
+        let (image, is_cut_out) = self.with_alpha.entry(key).or_insert_with(merge).clone()?;
+        Some((Texture { image, ..color.unwrap_or(mask).clone() }, is_cut_out))
+    }
+
+    /// A grey map of `curve(green)`, all from 0 to 1.
+    pub(super) fn through_curve(
+        &mut self,
+        map: &Texture,
+        curve: impl Fn(f32) -> f32,
+        context: &mut Context,
+    ) -> Option<Texture> {
+        let table: [u8; 256] = std::array::from_fn(|level| to_byte(curve(level as f32 / 255.0)));
+        let source = &*map.image;
+        let apply = || paint(source, context, |x, y| [table[usize::from(texel(source, x, y)[1])]; 4]);
+        let image = self.through_curve.entry((source, table)).or_insert_with(apply).clone()?;
+        Some(Texture { image, ..map.clone() })
+    }
+
+    /// A normal map. Exporters file normals under `bump` as often as heights, so the content decides.
+    pub(super) fn normals(&mut self, map: &Texture, context: &mut Context) -> Option<Texture> {
+        let convert = || if holds_normals(&map.image) { Some(map.image.clone()) } else { slopes(&map.image, context) };
+        let image = self.normals.entry(Arc::as_ptr(&map.image)).or_insert_with(convert).clone()?;
+        Some(Texture { image, ..map.clone() })
+    }
+}
+
+fn merge_alpha(color: Option<&Image>, mask: &Image, context: &mut Context) -> Option<Masked> {
+    // Exporters name the colour map again when its own alpha is meant, whether it has any or not.
+    let has_alpha =
+        color.is_some_and(|color| std::ptr::eq(color, mask)) || mask.pixels().iter().any(|texel| texel[3] < u8::MAX);
+    let channel = if has_alpha { 3 } else { 1 };
+    let shape = color.filter(|color| color.pixels().len() >= mask.pixels().len()).unwrap_or(mask);
+    let merged = paint(shape, context, |x, y| {
+        let nearest =
+            |image: &Image| texel(image, x * image.width() / shape.width(), y * image.height() / shape.height());
+        let [r, g, b, _] = color.map_or([u8::MAX; 4], nearest);
+        [r, g, b, nearest(mask)[channel]]
+    })?;
+    let partial = mask.pixels().iter().filter(|texel| (16..240).contains(&texel[channel])).count();
+    Some((merged, partial * 10 < mask.pixels().len()))
+}
+
+/// Normals point out of the surface, which makes their map blue.
+fn holds_normals(image: &Image) -> bool {
+    let is_blue = |&&[r, g, b, _]: &&[u8; 4]| b > r.max(g);
+    2 * image.pixels().iter().filter(is_blue).count() > image.pixels().len()
+}
+
+/// Normals from heights.
+fn slopes(heights: &Image, context: &mut Context) -> Option<Arc<Image>> {
+    /// From black to white, as a share of the map's side. MTL gives heights no unit.
+    const RELIEF: f32 = 0.01;
+    let (width, height) = (heights.width(), heights.height());
+    let level = |x: u32, y: u32| f32::from(texel(heights, x % width, y % height)[1]) / 255.0 * RELIEF;
+    paint(heights, context, |x, y| {
+        let falls_right = (level(x + width - 1, y) - level(x + 1, y)) * width as f32;
+        let falls_up = (level(x, y + 1) - level(x, y + height - 1)) * height as f32;
+        let normal = Vec3::new(falls_right, falls_up, 2.0).normalize();
+        (normal * 0.5 + 0.5).extend(1.0).to_array().map(to_byte)
+    })
+}
+
+/// An image as large as `shape`, if the memory limit allows.
+fn paint(shape: &Image, context: &mut Context, color: impl Fn(u32, u32) -> [u8; 4] + Sync) -> Option<Arc<Image>> {
+    let reserved = context.reserve(size_of_val(shape.pixels()) as u64);
+    reserved.map_err(|error| context.warn(format!("left out a texture: {error}"))).ok()?;
+    let mut image = Image::blank(shape.width(), shape.height());
+    image.pixels_mut().par_chunks_mut(shape.width() as usize).enumerate().for_each(|(y, row)| {
+        row.iter_mut().zip(0..).for_each(|(texel, x)| *texel = color(x, y as u32));
+    });
+    Some(image.into())
+}
+
+fn texel(image: &Image, x: u32, y: u32) -> [u8; 4] {
+    image.pixels()[(y * image.width() + x) as usize]
+}
+
+fn to_byte(share: f32) -> u8 {
+    (share * 255.0 + 0.5) as u8
+}

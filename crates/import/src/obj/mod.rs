@@ -1,0 +1,163 @@
+//! Wavefront OBJ with its MTL libraries.
+//!
+//! The text is read twice, in parallel chunks. The first pass counts vertices, so that the second can put them
+//! straight in their places and check every index on its own line.
+
+mod census;
+mod library;
+mod maps;
+mod materials;
+mod mtl;
+mod statements;
+
+use std::collections::BTreeMap;
+use std::mem::take;
+
+use rayon::prelude::*;
+use stenope_core::{Axis, MeshData, SceneData, Smoothing, VertexColors, weld};
+
+use self::census::{Census, Counts};
+use self::statements::{ABSENT, Chunk, Setting, Vertices};
+use crate::column::{Column, concat, in_order, share};
+use crate::polygons::{self, Polygons};
+use crate::text::{self, DECIMAL_COMMAS};
+use crate::{Context, Error, colors, origin};
+
+pub(crate) fn read(bytes: Vec<u8>, context: &mut Context) -> Result<SceneData, Error> {
+    let (mut data, mut chunks) = read_text(&text::decode(&bytes), context)?;
+    drop(bytes);
+    let Settings { libraries, names, materials, smoothing } = Settings::follow(&chunks);
+    let sizes = Column::join(chunks.iter_mut().map(|chunk| take(&mut chunk.sizes)));
+    let colors = Column::join(chunks.iter_mut().map(|chunk| take(&mut chunk.colors)));
+    data.colors = colors::to_bytes(&colors, true).map(VertexColors::Srgb);
+    if sizes.len() == 0 {
+        data.uvs[0].clear();
+        if data.normals.len() != data.positions.len() {
+            data.normals.clear();
+        }
+        return Polygons::point_cloud(data, context)?.into_scene(vec![Default::default()], Axis::Y, context);
+    }
+    polygons::reserve(sizes.len(), chunks.iter().map(|chunk| chunk.positions.len()).sum(), context)?;
+    let data = join_corners(data, chunks);
+    let materials_in_use = materials::load(&libraries, &names, !data.uvs[0].is_empty(), context);
+    Polygons { data, sizes, materials, smoothing, welded: false }.into_scene(materials_in_use, Axis::Y, context)
+}
+
+/// The file's three lists of vertex data, each with its own length, and all else that each chunk says.
+fn read_text(text: &[u8], context: &mut Context) -> Result<(MeshData, Vec<Chunk>), Error> {
+    let cursors = text::chunks(text, |before, _| !before.trim_ascii_end().ends_with(b"\\"));
+    let censuses: Vec<Census> = cursors.par_iter().copied().map(Census::take).collect();
+    let total = censuses.iter().fold(Counts::default(), |total, census| total + census.counts);
+    context.reserve(
+        ((total.positions + total.normals) * size_of::<[f32; 3]>() + total.uvs * size_of::<[f32; 2]>()) as u64,
+    )?;
+    let origin = origin::choose(censuses.iter().flat_map(|census| census.sample.iter().copied()));
+    let mut data = MeshData { origin, positions: vec![[0.0; 3]; total.positions], ..MeshData::default() };
+    (data.uvs[0], data.normals) = (vec![[0.0; 2]; total.uvs], vec![[0.0; 3]; total.normals]);
+
+    let (mut positions, mut uvs, mut normals) = (&mut data.positions[..], &mut data.uvs[0][..], &mut data.normals[..]);
+    let mut seen = Counts::default();
+    let vertices = |&Census { counts, .. }: &Census| Vertices {
+        positions: share(&mut positions, counts.positions).iter_mut(),
+        uvs: share(&mut uvs, counts.uvs).iter_mut(),
+        normals: share(&mut normals, counts.normals).iter_mut(),
+        seen: {
+            let next = seen + counts;
+            std::mem::replace(&mut seen, next)
+        },
+        total,
+        origin,
+    };
+    let shares: Vec<Vertices> = censuses.iter().map(vertices).collect();
+    let chunks = in_order(cursors.into_par_iter().zip(shares).map(|(cursor, vertices)| Chunk::read(cursor, vertices)))?;
+
+    if chunks.iter().any(|chunk| chunk.saw_decimal_comma) {
+        context.warn(DECIMAL_COMMAS);
+    }
+    chunks.iter().flat_map(|chunk| &chunk.warnings).for_each(|&warning| context.warn(warning));
+    if let Some(word) = chunks.iter().find_map(|chunk| chunk.unknown.as_ref()) {
+        context.warn(format!("ignored lines that are not OBJ, such as {word}"));
+    }
+    Ok((data, chunks))
+}
+
+/// The effect of the statements that hold until further notice.
+#[derive(Default)]
+struct Settings {
+    libraries: Vec<String>,
+    /// The materials that faces use, in the order of first use. Faces before any `usemtl` have no name.
+    names: Vec<Vec<u8>>,
+    materials: Column<u32>,
+    smoothing: Column<Smoothing>,
+}
+
+impl Settings {
+    fn follow(chunks: &[Chunk]) -> Self {
+        let mut settings = Self::default();
+        let mut numbers = BTreeMap::new();
+        let (mut name, mut smoothing) = (&[][..], Smoothing::ByAngle);
+        for chunk in chunks {
+            let mut done = 0;
+            let changes = chunk.settings.iter().map(|(faces, setting)| (*faces, Some(setting)));
+            for (faces, setting) in changes.chain([(chunk.sizes.len(), None)]) {
+                if faces > done {
+                    let number = numbers.entry(name).or_insert_with(|| {
+                        settings.names.push(name.to_vec());
+                        settings.names.len() as u32 - 1
+                    });
+                    settings.materials.push_many(*number, faces - done);
+                    settings.smoothing.push_many(smoothing, faces - done);
+                    done = faces;
+                }
+                match setting {
+                    Some(Setting::Library(names)) => settings.libraries.push(names.clone()),
+                    Some(Setting::Material(next)) => name = next,
+                    Some(&Setting::Smoothing(next)) => smoothing = next,
+                    None => {}
+                }
+            }
+        }
+        settings
+    }
+}
+
+/// Makes a vertex of each distinct combination of position, texture coordinates and normal.
+fn join_corners(mut data: MeshData, mut chunks: Vec<Chunk>) -> MeshData {
+    /// Whether the list can serve as it is, or be dropped, because it is indexed as the positions are or not at all.
+    fn settle<T: Clone + Default>(
+        list: &mut Vec<T>,
+        positions: usize,
+        chunks: &[Chunk],
+        indices: fn(&Chunk) -> &Column<u32>,
+    ) -> bool {
+        let faces = || chunks.par_iter().filter(|chunk| !chunk.positions.is_empty());
+        if faces().all(|chunk| indices(chunk).constant() == Some(ABSENT)) {
+            list.clear();
+        }
+        list.is_empty()
+            || (list.len() == positions
+                && faces().all(|chunk| indices(chunk).iter().eq(chunk.positions.iter().copied())))
+    }
+    let uvs_fit = settle(&mut data.uvs[0], data.positions.len(), &chunks, |chunk| &chunk.uvs);
+    let normals_fit = settle(&mut data.normals, data.positions.len(), &chunks, |chunk| &chunk.normals);
+    if uvs_fit && normals_fit {
+        return MeshData { indices: concat(chunks.into_iter().map(|chunk| chunk.positions)), ..data };
+    }
+    let uvs = Column::join(chunks.iter_mut().map(|chunk| take(&mut chunk.uvs)));
+    let normals = Column::join(chunks.iter_mut().map(|chunk| take(&mut chunk.normals)));
+    let positions = concat(chunks.into_iter().map(|chunk| chunk.positions));
+    let vertices = weld(positions.len(), |corner| [positions[corner], uvs.get(corner), normals.get(corner)]);
+
+    fn pick<T: Copy + Default>(list: &[T], indices: impl Iterator<Item = u32>) -> Vec<T> {
+        if list.is_empty() {
+            Vec::new()
+        } else {
+            indices.map(|i| list.get(i as usize).copied().unwrap_or_default()).collect()
+        }
+    }
+    let column = |list: usize| vertices.keys.iter().map(move |key| key[list]);
+    let (uvs, normals) = (pick(&take(&mut data.uvs[0]), column(1)), pick(&take(&mut data.normals), column(2)));
+    data.select_vertices(&column(0).collect::<Vec<_>>());
+    data.uvs[0] = uvs;
+    MeshData { normals, indices: vertices.indices, ..data }
+}

@@ -1,0 +1,146 @@
+//! The statements of an MTL file.
+
+use std::collections::BTreeMap;
+
+use stenope_core::Wrap;
+use stenope_core::glam::{Affine2, Vec2, Vec3};
+
+use crate::text::{Cursor, DECIMAL_COMMAS};
+use crate::{Context, companions};
+
+/// What a map is for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Slot {
+    Diffuse,
+    Opacity,
+    Emissive,
+    Metallic,
+    Roughness,
+    Shininess,
+    Specular,
+    Normal,
+    Bump,
+}
+
+#[derive(Clone)]
+pub(super) struct Map {
+    /// Relative to the model.
+    pub(super) path: String,
+    /// For coordinates with v pointing down.
+    pub(super) transform: Affine2,
+    pub(super) wrap: Wrap,
+    pub(super) bump_scale: f32,
+}
+
+/// A material as the file states it.
+#[derive(Clone, Default)]
+pub(super) struct Definition {
+    pub(super) diffuse: Option<Vec3>,
+    pub(super) specular: Option<Vec3>,
+    pub(super) emissive: Option<Vec3>,
+    pub(super) shininess: Option<f32>,
+    pub(super) opacity: Option<f32>,
+    pub(super) transparency: Option<f32>,
+    pub(super) roughness: Option<f32>,
+    pub(super) metallic: Option<f32>,
+    pub(super) maps: BTreeMap<Slot, Map>,
+}
+
+/// The materials of the library at `path`. A line that makes no sense is skipped with a warning.
+pub(super) fn read(text: &[u8], path: &str, context: &mut Context) -> Vec<(Vec<u8>, Definition)> {
+    let folder = &path[..path.rfind('/').map_or(0, |slash| slash + 1)];
+    let mut definitions: Vec<(Vec<u8>, Definition)> = Vec::new();
+    let (mut cursor, mut first_fault) = (Cursor::new(text), None);
+    while cursor.seek_word() {
+        let keyword = cursor.keyword();
+        if keyword == "newmtl" {
+            definitions.push((cursor.rest_of_line().into(), Definition::default()));
+        } else if let Some((_, definition)) = definitions.last_mut()
+            && definition.set(&keyword, &mut cursor, folder).is_none()
+        {
+            first_fault.get_or_insert(cursor);
+        }
+        cursor.rest_of_line();
+    }
+    if let Some(cursor) = first_fault {
+        context.warn(format!("{path}: ignored values that cannot be read, first on line {}", cursor.line()));
+    }
+    if cursor.saw_decimal_comma {
+        context.warn(DECIMAL_COMMAS);
+    }
+    definitions
+}
+
+impl Definition {
+    fn set(&mut self, keyword: &str, cursor: &mut Cursor, folder: &str) -> Option<()> {
+        match keyword {
+            "kd" => self.diffuse = Some(color(cursor)?),
+            "ks" => self.specular = Some(color(cursor)?),
+            "ke" => self.emissive = Some(color(cursor)?),
+            "ns" => self.shininess = Some(number(cursor)?),
+            "d" => self.opacity = Some(number(cursor)?),
+            "tr" => self.transparency = Some(number(cursor)?),
+            "pr" => self.roughness = Some(number(cursor)?),
+            "pm" => self.metallic = Some(number(cursor)?),
+            _ => self.maps.extend(slot(keyword).and_then(|slot| Some((slot, Map::read(cursor, folder)?)))),
+        }
+        Some(())
+    }
+}
+
+fn slot(keyword: &str) -> Option<Slot> {
+    Some(match keyword {
+        "map_kd" => Slot::Diffuse,
+        "map_d" | "map_opacity" => Slot::Opacity,
+        "map_ke" => Slot::Emissive,
+        "map_pm" => Slot::Metallic,
+        "map_pr" => Slot::Roughness,
+        "map_ns" => Slot::Shininess,
+        "map_ks" => Slot::Specular,
+        "norm" | "map_kn" | "map_normal" => Slot::Normal,
+        "bump" | "map_bump" => Slot::Bump,
+        _ => return None,
+    })
+}
+
+fn number(cursor: &mut Cursor) -> Option<f32> {
+    cursor.optional_number().map(|value| value as f32).filter(|value| value.is_finite())
+}
+
+/// One number stands for a grey.
+fn color(cursor: &mut Cursor) -> Option<Vec3> {
+    let red = number(cursor)?;
+    Some(if cursor.has_word() { Vec3::new(red, number(cursor)?, number(cursor)?) } else { Vec3::splat(red) })
+}
+
+impl Map {
+    /// Options, then a name that may hold spaces. `None` if there is no name.
+    fn read(cursor: &mut Cursor, folder: &str) -> Option<Self> {
+        let (mut offset, mut scale, mut wrap, mut bump_scale) = (Vec2::ZERO, Vec2::ONE, Wrap::Repeat, 1.0);
+        loop {
+            let before = *cursor;
+            match cursor.keyword().as_str() {
+                "-o" => offset = option_values(cursor, 0.0),
+                "-s" => scale = option_values(cursor, 1.0),
+                "-bm" => bump_scale = option_values(cursor, 1.0).x,
+                "-clamp" => wrap = if cursor.keyword() == "on" { Wrap::Clamp } else { Wrap::Repeat },
+                "-t" | "-mm" | "-boost" | "-texres" => _ = option_values(cursor, 0.0),
+                "-blendu" | "-blendv" | "-cc" | "-imfchan" | "-type" | "-colorspace" => _ = cursor.word(),
+                _ => break *cursor = before,
+            }
+        }
+        let line = String::from_utf8_lossy(cursor.rest_of_line());
+        // `#` is common in names, as in 3ds Max's `Map #1.png`, so only one that stands apart starts a comment.
+        let name = line.split("# ").next().map(str::trim).filter(|name| !name.is_empty()).map(companions::path)?;
+        let is_absolute = name.starts_with('/') || name.contains(':');
+        let transform =
+            Affine2::from_cols(scale * Vec2::X, scale * Vec2::Y, Vec2::new(offset.x, 1.0 - scale.y - offset.y));
+        Some(Self { path: if is_absolute { name } else { format!("{folder}{name}") }, transform, wrap, bump_scale })
+    }
+}
+
+/// The first two of up to three numbers.
+fn option_values(cursor: &mut Cursor, default: f32) -> Vec2 {
+    let [u, v, _] = [(); 3].map(|()| number(cursor).unwrap_or(default));
+    Vec2::new(u, v)
+}

@@ -1,0 +1,187 @@
+//! The second pass: the statements of one chunk.
+
+use std::collections::BTreeSet;
+use std::slice::IterMut;
+
+use stenope_core::Smoothing;
+use stenope_core::glam::DVec3;
+
+use super::census::Counts;
+use crate::colors::{NO_COLOR, RawColor};
+use crate::column::Column;
+use crate::text::{Cursor, quoted};
+use crate::{Error, origin};
+
+/// The index of a corner's texture coordinates or normal if it has none.
+pub(super) const ABSENT: u32 = u32::MAX;
+
+/// The places for a chunk's vertex data, which the census has counted.
+pub(super) struct Vertices<'a> {
+    pub(super) positions: IterMut<'a, [f32; 3]>,
+    pub(super) uvs: IterMut<'a, [f32; 2]>,
+    pub(super) normals: IterMut<'a, [f32; 3]>,
+    /// In the file so far. Negative indices count back from here.
+    pub(super) seen: Counts,
+    pub(super) total: Counts,
+    pub(super) origin: DVec3,
+}
+
+/// A statement that holds for the faces after it.
+pub(super) enum Setting {
+    Library(String),
+    Material(Vec<u8>),
+    Smoothing(Smoothing),
+}
+
+#[derive(Default)]
+pub(super) struct Chunk {
+    /// For each position.
+    pub(super) colors: Column<RawColor>,
+    /// This and the next two are indices, for each corner.
+    pub(super) positions: Vec<u32>,
+    pub(super) uvs: Column<u32>,
+    pub(super) normals: Column<u32>,
+    pub(super) sizes: Column<u32>,
+    /// Each with the number of the chunk's faces before it.
+    pub(super) settings: Vec<(usize, Setting)>,
+    pub(super) warnings: BTreeSet<&'static str>,
+    /// The first keyword that is not OBJ.
+    pub(super) unknown: Option<String>,
+    pub(super) saw_decimal_comma: bool,
+}
+
+impl Chunk {
+    pub(super) fn read(mut cursor: Cursor, mut vertices: Vertices) -> Result<Self, Error> {
+        let mut chunk = Self::default();
+        while cursor.seek_word() {
+            match cursor.word() {
+                [b'v' | b'V'] => chunk.position(&mut cursor, &mut vertices)?,
+                [b'v' | b'V', b't' | b'T'] => {
+                    let uv = [cursor.number()? as f32, (1.0 - cursor.optional_number().unwrap_or(0.0)) as f32];
+                    store(&mut vertices.uvs, &mut vertices.seen.uvs, uv);
+                }
+                [b'v' | b'V', b'n' | b'N'] => {
+                    store(&mut vertices.normals, &mut vertices.seen.normals, cursor.vector()?.map(|x| x as f32));
+                }
+                [b'f' | b'F'] | b"fo" => {
+                    let first = chunk.positions.len();
+                    while cursor.has_word() {
+                        let corner = chunk.corner(&mut cursor, &vertices)?;
+                        chunk.push(corner);
+                    }
+                    let size = chunk.positions.len() - first;
+                    chunk.sizes.push_many(size as u32, size.min(1));
+                }
+                [b'l' | b'L'] => chunk.path::<2>(&mut cursor, &vertices)?,
+                [b'p' | b'P'] => chunk.path::<1>(&mut cursor, &vertices)?,
+                [] => {}
+                keyword => chunk.other(keyword, &mut cursor),
+            }
+            cursor.rest_of_line();
+        }
+        chunk.saw_decimal_comma = cursor.saw_decimal_comma;
+        chunk.positions.shrink_to_fit();
+        Ok(chunk)
+    }
+
+    #[inline(always)]
+    fn position(&mut self, cursor: &mut Cursor, vertices: &mut Vertices) -> Result<(), Error> {
+        store(
+            &mut vertices.positions,
+            &mut vertices.seen.positions,
+            origin::relative(cursor.vector()?, vertices.origin),
+        );
+        // One more number is a weight, which only curves use. Three more are a colour.
+        let (mut color, mut extras) = (NO_COLOR, 0);
+        while cursor.has_word() {
+            let value = cursor.number()? as f32;
+            if extras < 3 {
+                color[extras] = value;
+            }
+            extras += 1;
+        }
+        self.colors.push(if extras >= 3 { color } else { NO_COLOR });
+        Ok(())
+    }
+
+    /// The indices in `position/uv/normal`.
+    #[inline(always)]
+    fn corner(&mut self, cursor: &mut Cursor, Vertices { seen, total, .. }: &Vertices) -> Result<[u32; 3], Error> {
+        let Some(number) = cursor.integer() else { return Err(cursor.expected("a vertex number")) };
+        let Some(position) = resolve(number, seen.positions, total.positions) else {
+            return Err(
+                cursor.error(format!("vertex {number} is used, but there are {}, counted from 1", total.positions))
+            );
+        };
+        let mut optional = |seen: usize, total: usize, warning: &'static str| {
+            let Some(number) = cursor.accept(b'/').then(|| cursor.integer()).flatten() else { return ABSENT };
+            resolve(number, seen, total).unwrap_or_else(|| {
+                self.warnings.insert(warning);
+                ABSENT
+            })
+        };
+        let uv = optional(seen.uvs, total.uvs, "faces use texture coordinates that are not in the file");
+        let normal = optional(seen.normals, total.normals, "faces use normals that are not in the file");
+        Ok([position, uv, normal])
+    }
+
+    #[inline(always)]
+    fn push(&mut self, [position, uv, normal]: [u32; 3]) {
+        self.positions.push(position);
+        self.uvs.push(uv);
+        self.normals.push(normal);
+    }
+
+    /// Makes a face of every `SIZE` corners in a row: the points of a `p`, or the segments of an `l`.
+    fn path<const SIZE: usize>(&mut self, cursor: &mut Cursor, vertices: &Vertices) -> Result<(), Error> {
+        let (mut window, mut count) = ([[0; 3]; SIZE], 0);
+        while cursor.has_word() {
+            window.rotate_left(1);
+            window[SIZE - 1] = self.corner(cursor, vertices)?;
+            count += 1;
+            if count >= SIZE {
+                window.into_iter().for_each(|corner| self.push(corner));
+                self.sizes.push(SIZE as u32);
+            }
+        }
+        Ok(())
+    }
+
+    fn other(&mut self, keyword: &[u8], cursor: &mut Cursor) {
+        let setting = match String::from_utf8_lossy(keyword).to_ascii_lowercase().as_str() {
+            "mtllib" => Setting::Library(String::from_utf8_lossy(cursor.rest_of_line()).into()),
+            "usemtl" => Setting::Material(cursor.rest_of_line().into()),
+            "s" => Setting::Smoothing(match cursor.keyword().as_str() {
+                "off" | "0" => Smoothing::Flat,
+                group => group.parse().map_or(Smoothing::ByAngle, Smoothing::Group),
+            }),
+            "curv" | "curv2" | "surf" => {
+                self.warnings.insert("left out free-form curves and surfaces, which are not supported");
+                return;
+            }
+            "o" | "g" | "mg" | "vp" | "cstype" | "deg" | "bmat" | "step" | "parm" | "trim" | "hole" | "scrv" | "sp"
+            | "end" | "con" | "bevel" | "c_interp" | "d_interp" | "lod" | "ctech" | "stech" | "shadow_obj"
+            | "trace_obj" => return,
+            _ => {
+                self.unknown.get_or_insert_with(|| quoted(keyword));
+                return;
+            }
+        };
+        self.settings.push((self.sizes.len(), setting));
+    }
+}
+
+#[inline(always)]
+fn store<T>(places: &mut IterMut<T>, seen: &mut usize, value: T) {
+    if let Some(place) = places.next() {
+        *place = value;
+        *seen += 1;
+    }
+}
+
+/// An index from 0, for a number that counts from 1 or back from the latest.
+#[inline(always)]
+fn resolve(number: i64, seen: usize, total: usize) -> Option<u32> {
+    let index = if number < 0 { seen as i64 + number } else { number - 1 };
+    u32::try_from(index).ok().filter(|&index| (index as usize) < total)
+}

@@ -1,0 +1,165 @@
+//! The elements that join vertices: `face`, `tristrips` and `edge`.
+
+use std::mem::take;
+
+use rayon::prelude::*;
+use stenope_core::{MeshData, VertexColors, weld};
+
+use super::header::{Element, Property};
+use super::rows::{Block, Rows, whole};
+use crate::colors::{self, NO_COLOR, RawColor};
+use crate::column::{Column, concat, in_order};
+use crate::polygons::{self, Polygons};
+use crate::{Context, Error};
+
+/// What a property means.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Corners,
+    /// Corners of triangle strips, with −1 between one strip and the next.
+    Strips,
+    Uvs,
+    Texture,
+    Color(usize),
+    Unused,
+}
+
+impl Role {
+    fn of(element: &Element, property: &Property) -> Self {
+        match (element.name.as_str(), property.name.as_str()) {
+            ("face" | "edge", "vertex_indices" | "vertex_index") | ("edge", "vertex1" | "vertex2") => Self::Corners,
+            ("tristrips", "vertex_indices" | "vertex_index") => Self::Strips,
+            ("face", "texcoord") => Self::Uvs,
+            ("face", "texnumber") => Self::Texture,
+            _ => property.color_channel().map_or(Self::Unused, Self::Color),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Faces {
+    corners: Vec<u32>,
+    /// For each corner.
+    uvs: Column<Option<[f32; 2]>>,
+    sizes: Column<u32>,
+    colors: Column<RawColor>,
+    fractional_colors: bool,
+    textures: Column<u32>,
+}
+
+/// The faces in each block. There are none in an element that means something else.
+pub(super) fn read(
+    element: &Element,
+    blocks: &[Block<impl Rows>],
+    vertices: usize,
+    context: &mut Context,
+) -> Result<Vec<Faces>, Error> {
+    let layout: Vec<_> = element.properties.iter().map(|property| (property, Role::of(element, property))).collect();
+    if !layout.iter().any(|(_, role)| matches!(role, Role::Corners | Role::Strips)) {
+        if ["face", "tristrips", "edge"].contains(&element.name.as_str()) {
+            context.warn(format!("left out the element {:?}, which has no vertex indices", element.name));
+        }
+        return Ok(Vec::new());
+    }
+    in_order(blocks.par_iter().map(|block| read_block(element, &layout, block, vertices)))
+}
+
+fn read_block(
+    element: &Element,
+    layout: &[(&Property, Role)],
+    block: &Block<impl Rows>,
+    vertices: usize,
+) -> Result<Faces, Error> {
+    let (has_color, fractional_colors) = (element.has_color(), element.has_fractional_color());
+    let mut faces = Faces { corners: Vec::with_capacity(3 * block.count), fractional_colors, ..Faces::default() };
+    let (mut rows, mut uvs) = (block.start, Vec::new());
+    let vertex = |value: f64| {
+        let index = whole(value).filter(|&index| (index as usize) < vertices);
+        index.ok_or_else(|| format!("vertex {value} is used, but there are {vertices}, counted from 0"))
+    };
+    for _ in 0..block.count {
+        let (first_corner, mut color, mut texture) = (faces.corners.len(), NO_COLOR, 0);
+        let mut strip = None;
+        uvs.clear();
+        for &(property, role) in layout {
+            for _ in 0..rows.length(property)? {
+                let value = rows.value(property.scalar)?;
+                match role {
+                    Role::Corners => faces.corners.push(vertex(value).map_err(|cause| rows.error(cause))?),
+                    Role::Strips if value == -1.0 || value == f64::from(u32::MAX) => strip = Some(Strip::default()),
+                    Role::Strips => {
+                        let next = vertex(value).map_err(|cause| rows.error(cause))?;
+                        faces.corners.extend(strip.get_or_insert_default().advance(next).into_iter().flatten());
+                    }
+                    Role::Uvs => uvs.push(value as f32),
+                    Role::Texture => texture = whole(value).unwrap_or(u32::MAX),
+                    Role::Color(channel) if has_color => color[channel] = value as f32,
+                    Role::Color(_) | Role::Unused => {}
+                }
+            }
+        }
+        rows.end_row()?;
+        let corners = faces.corners.len() - first_corner;
+        let (size, count) = if strip.is_some() { (3, corners / 3) } else { (corners as u32, corners.min(1)) };
+        faces.sizes.push_many(size, count);
+        faces.colors.push_many(color, count);
+        faces.textures.push_many(texture, count);
+        if uvs.len() == 2 * corners {
+            uvs.as_chunks().0.iter().for_each(|&[u, v]| faces.uvs.push(Some([u, 1.0 - v])));
+        } else {
+            faces.uvs.push_many(None, corners);
+        }
+    }
+    Ok(faces)
+}
+
+#[derive(Default)]
+struct Strip {
+    last: [u32; 2],
+    length: usize,
+}
+
+impl Strip {
+    /// The triangle that a vertex completes, unless it repeats a vertex only to turn or to reach the next strip.
+    fn advance(&mut self, next: u32) -> Option<[u32; 3]> {
+        let [a, b] = self.last;
+        *self = Self { last: [b, next], length: self.length + 1 };
+        let triangle = if self.length.is_multiple_of(2) { [b, a, next] } else { [a, b, next] };
+        (self.length >= 3 && a != b && b != next && next != a).then_some(triangle)
+    }
+}
+
+impl Faces {
+    pub(super) fn join(mut blocks: Vec<Self>, context: &Context) -> Result<Self, Error> {
+        let sizes = Column::join(blocks.iter_mut().map(|block| take(&mut block.sizes)));
+        polygons::reserve(sizes.len(), blocks.iter().map(|block| block.corners.len()).sum(), context)?;
+        Ok(Self {
+            sizes,
+            uvs: Column::join(blocks.iter_mut().map(|block| take(&mut block.uvs))),
+            colors: Column::join(blocks.iter_mut().map(|block| take(&mut block.colors))),
+            fractional_colors: blocks.iter().any(|block| block.fractional_colors),
+            textures: Column::join(blocks.iter_mut().map(|block| take(&mut block.textures))),
+            corners: concat(blocks.into_iter().map(|block| block.corners)),
+        })
+    }
+
+    pub(super) fn into_polygons(self, vertices: MeshData, context: &Context) -> Result<Polygons, Error> {
+        if self.corners.is_empty() {
+            return Polygons::point_cloud(vertices, context);
+        }
+        // MeshLab saves both kinds of colour, with a single one for the kind that was never painted.
+        let painted = matches!(&vertices.colors, Some(VertexColors::Srgb(all)) if all.iter().any(|&one| one != all[0]));
+        let vertices_win = painted || (vertices.colors.is_some() && self.colors.constant().is_some());
+        let data = MeshData { indices: self.corners, ..vertices };
+        let mut polygons = Polygons { data, sizes: self.sizes, materials: self.textures, ..Polygons::default() };
+        if !vertices_win && let Some(colors) = colors::to_bytes(&self.colors, self.fractional_colors) {
+            polygons.paint_faces(&colors);
+        }
+        if self.uvs.constant() != Some(None) {
+            let uvs = weld(self.uvs.len(), |corner| self.uvs.get(corner).unwrap_or_default().map(f32::to_bits));
+            let used = polygons.split_vertices(|corner| uvs.indices[corner]);
+            polygons.data.uvs[0] = used.into_iter().map(|uv| uvs.keys[uv as usize].map(f32::from_bits)).collect();
+        }
+        Ok(polygons)
+    }
+}

@@ -1,0 +1,109 @@
+//! The `vertex` element.
+
+use rayon::prelude::*;
+use stenope_core::{MeshData, VertexColors};
+
+use super::header::{Element, Property};
+use super::rows::{Block, Rows};
+use crate::colors::{self, NO_COLOR, RawColor};
+use crate::column::{Column, in_order, share};
+use crate::{Context, Error, origin};
+
+// Where each property lands in a `Row`.
+const POSITION: usize = 0;
+const NORMAL: usize = 3;
+const UV: usize = 6;
+const COLOR: usize = 8;
+const UNUSED: usize = 12;
+
+type Row = [f64; UNUSED + 1];
+
+fn slot(property: &Property) -> usize {
+    match property.name.as_str() {
+        "x" => POSITION,
+        "y" => POSITION + 1,
+        "z" => POSITION + 2,
+        "nx" | "normal_x" => NORMAL,
+        "ny" | "normal_y" => NORMAL + 1,
+        "nz" | "normal_z" => NORMAL + 2,
+        "u" | "s" | "texture_u" | "texture_s" => UV,
+        "v" | "t" | "texture_v" | "texture_t" => UV + 1,
+        _ => property.color_channel().map_or(UNUSED, |channel| COLOR + channel),
+    }
+}
+
+#[inline(always)]
+fn field<const N: usize>(row: &Row, first: usize) -> [f64; N] {
+    std::array::from_fn(|i| row[first + i])
+}
+
+/// Hands each row of a block to `visit`, with its number in the block.
+#[inline(always)]
+fn each_row(
+    block: &Block<impl Rows>,
+    layout: &[(&Property, usize)],
+    mut visit: impl FnMut(usize, &Row),
+) -> Result<(), Error> {
+    let mut rows = block.start;
+    let mut row = Row::default();
+    row[COLOR..UNUSED].copy_from_slice(&NO_COLOR.map(f64::from));
+    for index in 0..block.count {
+        for &(property, slot) in layout {
+            for _ in 0..rows.length(property)? {
+                row[slot] = rows.value(property.scalar)?;
+            }
+        }
+        rows.end_row()?;
+        visit(index, &row);
+    }
+    Ok(())
+}
+
+pub(super) fn read(element: &Element, blocks: &[Block<impl Rows>], context: &mut Context) -> Result<MeshData, Error> {
+    let layout: Vec<_> = element.properties.iter().map(|property| (property, slot(property))).collect();
+    let has = |first: usize, count: usize| (first..first + count).all(|slot| layout.iter().any(|used| used.1 == slot));
+    if !has(POSITION, 2) {
+        return Err(Error::invalid("the vertices have no properties \"x\" and \"y\""));
+    } else if !has(POSITION, 3) {
+        context.warn("the vertices have no property \"z\", so it is zero");
+    }
+    if element.properties.iter().any(|property| property.name == "f_dc_0") {
+        context.warn("Gaussian splats are not supported; their centres are drawn as points");
+    }
+    let mut sample = Vec::new();
+    for block in origin::sample(blocks.len()).map(|index| &blocks[index]) {
+        let start = Block { count: block.count.min(64), ..*block };
+        each_row(&start, &layout, |_, row| sample.push(field(row, POSITION)))?;
+    }
+    let origin = origin::choose(sample);
+
+    let count_if = |present: bool| if present { element.count } else { 0 };
+    let [normals, uvs, colors] = [has(NORMAL, 3), has(UV, 2), element.has_color()].map(count_if);
+    let bytes = (element.count + normals) * size_of::<[f32; 3]>() + uvs * size_of::<[f32; 2]>();
+    context.reserve((bytes + colors * size_of::<RawColor>()) as u64)?;
+    let mut data = MeshData { origin, ..MeshData::default() };
+    (data.positions, data.normals, data.uvs[0]) =
+        (vec![[0.0; 3]; element.count], vec![[0.0; 3]; normals], vec![[0.0; 2]; uvs]);
+
+    let (mut positions, mut normals, mut uvs) = (&mut data.positions[..], &mut data.normals[..], &mut data.uvs[0][..]);
+    let shares = |count| (share(&mut positions, count), share(&mut normals, count), share(&mut uvs, count));
+    let shares: Vec<_> = blocks.iter().map(|block| block.count).map(shares).collect();
+    let raw_colors = in_order(blocks.par_iter().zip(shares).map(|(block, (positions, normals, uvs))| {
+        let mut raw_colors = Column::default();
+        each_row(block, &layout, |index, row| {
+            positions[index] = origin::relative(field(row, POSITION), origin);
+            if let Some(normal) = normals.get_mut(index) {
+                *normal = field(row, NORMAL).map(|x| x as f32);
+            }
+            if let Some(uv) = uvs.get_mut(index) {
+                *uv = [row[UV] as f32, (1.0 - row[UV + 1]) as f32];
+            }
+            if colors > 0 {
+                raw_colors.push(field(row, COLOR).map(|x| x as f32));
+            }
+        })
+        .map(|()| raw_colors)
+    }))?;
+    data.colors = colors::to_bytes(&Column::join(raw_colors), element.has_fractional_color()).map(VertexColors::Srgb);
+    Ok(data)
+}

@@ -1,0 +1,129 @@
+//! The one path from a file's faces to a scene: split into triangles, give them normals, and sort by material.
+
+mod parts;
+mod triangulate;
+
+use stenope_core::{Axis, Material, MeshData, SceneData, Smoothing, Topology, VertexColors, weld};
+
+use self::parts::Primitives;
+use crate::column::Column;
+use crate::{Context, Error};
+
+/// Faces of any size over shared vertices. A face of two corners is a line, and a face of one is a point.
+#[derive(Default)]
+pub(crate) struct Polygons {
+    /// The vertices, with the corners of one face after the other as indices. All must be in range.
+    pub(crate) data: MeshData,
+    /// How many corners each face has; at least one.
+    pub(crate) sizes: Column<u32>,
+    /// For each face, or empty if all have the first.
+    pub(crate) materials: Column<u32>,
+    /// For each face, or empty if the file does not say.
+    pub(crate) smoothing: Column<Smoothing>,
+    /// Set if there are no normals and no two vertices at one position, which saves a search for them.
+    pub(crate) welded: bool,
+}
+
+/// Checks what `faces` with `corners` in all will come to against the limits.
+pub(crate) fn reserve(faces: usize, corners: usize, context: &Context) -> Result<(), Error> {
+    /// A line or a point costs as much as a triangle, and no corner makes more than one triangle.
+    const BYTES_PER_PRIMITIVE: u64 = size_of::<[u32; 3]>() as u64;
+    /// Corners are numbered in 32 bits, also after faces have been split.
+    const MAX_PRIMITIVES: u64 = u32::MAX as u64 / 4;
+    let primitives = faces.max(corners.saturating_sub(2 * faces)) as u64;
+    context.limits.check_primitives(primitives)?;
+    if primitives > MAX_PRIMITIVES {
+        return Err(Error::Limit(format!("one mesh is over the limit of {MAX_PRIMITIVES} triangles")));
+    }
+    context.reserve(primitives * BYTES_PER_PRIMITIVE)
+}
+
+impl Polygons {
+    /// Draws each vertex as a point, for a file that has nothing else.
+    pub(crate) fn point_cloud(mut data: MeshData, context: &Context) -> Result<Self, Error> {
+        let count = data.positions.len();
+        reserve(count, count, context)?;
+        data.indices = (0..count as u32).collect();
+        Ok(Self { data, sizes: Column::repeat(1, count), ..Self::default() })
+    }
+
+    /// Gives each face one colour.
+    pub(crate) fn paint_faces(&mut self, colors: &[[u8; 4]]) {
+        let mut by_corner = Column::default();
+        self.sizes.iter().zip(colors).for_each(|(size, &color)| by_corner.push_many(color, size as usize));
+        let values = self.split_vertices(|corner| u32::from_le_bytes(by_corner.get(corner)));
+        self.data.colors = Some(VertexColors::Srgb(values.into_iter().map(u32::to_le_bytes).collect()));
+    }
+
+    /// Splits the vertices whose corners differ in some value, and returns each new vertex's value.
+    pub(crate) fn split_vertices(&mut self, value: impl Fn(usize) -> u32 + Sync) -> Vec<u32> {
+        let corners = std::mem::take(&mut self.data.indices);
+        let split = weld(corners.len(), |corner| [corners[corner], value(corner)]);
+        let (sources, values): (Vec<u32>, _) = split.keys.into_iter().map(Into::into).unzip();
+        self.welded &= sources.len() == self.data.positions.len();
+        self.data.select_vertices(&sources);
+        self.data.indices = split.indices;
+        values
+    }
+
+    pub(crate) fn into_scene(
+        mut self,
+        mut materials: Vec<Material>,
+        up: Axis,
+        context: &mut Context,
+    ) -> Result<SceneData, Error> {
+        parts::settle_transparency(&mut materials, &mut self.data.colors, context);
+        let [points, lines] = [Topology::Points, Topology::Lines].map(|topology| self.faces_that_are(topology));
+        let triangles = self.triangles(context);
+        let parts = parts::sort(self.data, [triangles, lines, points], &materials, context)?;
+        Ok(SceneData::flat(parts, materials, up))
+    }
+
+    /// The points or the lines.
+    fn faces_that_are(&self, topology: Topology) -> Primitives {
+        let mut found = Primitives { topology, ..Primitives::default() };
+        let wanted = topology.corners() as u32;
+        if self.sizes.constant().is_none_or(|size| size == wanted) {
+            let mut start = 0;
+            for (face, size) in self.sizes.iter().enumerate() {
+                if size == wanted {
+                    found.indices.extend(&self.data.indices[start..][..size as usize]);
+                    found.materials.push(self.materials.get(face));
+                }
+                start += size as usize;
+            }
+        }
+        found
+    }
+
+    /// Takes the triangles. Their normals come before the sorting by material, so that they run across its borders.
+    fn triangles(&mut self, context: &mut Context) -> Primitives {
+        let mut inner_edges = Vec::new();
+        if self.sizes.constant() != Some(3) {
+            (self.data.indices, inner_edges) = triangulate::all(&self.data, &self.sizes);
+        }
+        let reversed = self.data.align_normals();
+        if reversed > 0 {
+            context.warn(format!("reversed the normals of {reversed} triangles, which disagree with their winding"));
+        }
+        if self.welded {
+            self.data.fill_welded_normals();
+        } else if self.smoothing.constant() == Some(Smoothing::ByAngle) && !self.data.indices.is_empty() {
+            self.data.fill_normals(&[]);
+        } else if !self.data.indices.is_empty() && self.smoothing.constant() != Some(Smoothing::Flat) {
+            self.data.fill_normals(&self.by_triangle(&self.smoothing).iter().collect::<Vec<_>>());
+        }
+        let indices = std::mem::take(&mut self.data.indices);
+        Primitives { topology: Topology::Triangles, indices, inner_edges, materials: self.by_triangle(&self.materials) }
+    }
+
+    fn by_triangle<T: Copy + Default + PartialEq + Send + Sync>(&self, by_face: &Column<T>) -> Column<T> {
+        let triangles = |size: u32| size.saturating_sub(2) as usize;
+        if let (Some(value), Some(size)) = (by_face.constant(), self.sizes.constant()) {
+            return Column::repeat(value, triangles(size) * self.sizes.len());
+        }
+        Column::join(
+            self.sizes.iter().enumerate().map(|(face, size)| Column::repeat(by_face.get(face), triangles(size))),
+        )
+    }
+}

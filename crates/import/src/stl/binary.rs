@@ -1,0 +1,145 @@
+//! Binary STL: an 80-byte header, a count, and 50 bytes for each triangle.
+
+use memchr::memmem;
+use rayon::prelude::*;
+use stenope_core::glam::Vec3;
+use stenope_core::{Color, Material};
+
+use crate::column::Column;
+use crate::polygons::{self, Polygons};
+use crate::{Context, Error};
+
+/// A normal, three corners, and two spare bytes.
+type Record = [u8; 50];
+
+struct File<'a> {
+    header: &'a [u8; 80],
+    declared: usize,
+    records: &'a [Record],
+    leftover: &'a [u8],
+}
+
+impl<'a> File<'a> {
+    fn new(bytes: &'a [u8]) -> Option<Self> {
+        let (header, rest) = bytes.split_first_chunk()?;
+        let (count, rest) = rest.split_first_chunk()?;
+        let (records, leftover) = rest.as_chunks();
+        Some(Self { header, declared: u32::from_le_bytes(*count) as usize, records, leftover })
+    }
+
+    /// The records to draw, where the count and the size may disagree.
+    fn triangles(&self, context: &mut Context) -> Result<&'a [Record], Error> {
+        let (declared, present) = (self.declared, self.records.len());
+        if present < declared {
+            if !self.leftover.is_empty() || present == 0 {
+                return Err(Error::invalid(format!("file is cut short: {present} of {declared} triangles present")));
+            }
+            context.warn(format!(
+                "the header counts {declared} triangles, but there are {present}; the file may be cut short"
+            ));
+            return Ok(self.records);
+        }
+        let uncounted = self.records[declared..].iter().take_while(|record| is_plausible(record)).count();
+        let count = if declared == 0 { present } else { declared + uncounted };
+        if count > declared {
+            context.warn(format!("the header counts {declared} triangles, but there are {count}"));
+        }
+        let extra = (present - count) * size_of::<Record>() + self.leftover.len();
+        if extra > 0 {
+            context.warn(format!("ignored {extra} bytes after the last triangle"));
+        }
+        Ok(&self.records[..count])
+    }
+}
+
+/// Whether the size is just what the count calls for: the only signature that the format has.
+pub(crate) fn has_exact_size(bytes: &[u8]) -> bool {
+    File::new(bytes).is_some_and(|file| file.declared == file.records.len() && file.leftover.is_empty())
+}
+
+/// Whether most of the first records read as triangles. Other data rarely does, whatever its size.
+pub(crate) fn has_triangles(bytes: &[u8]) -> bool {
+    const SAMPLE: usize = 64;
+    File::new(bytes).is_some_and(|file| {
+        let counted = if file.declared > 0 { file.declared.min(SAMPLE) } else { SAMPLE };
+        let sample = file.records.iter().take(counted);
+        2 * sample.clone().filter(|record| is_plausible(record)).count() > sample.len()
+    })
+}
+
+fn is_plausible(record: &Record) -> bool {
+    let [normal, corners @ ..] = [0, 1, 2, 3].map(|i| Vec3::from(vector(record, i)));
+    let is_ordinary = |corner: &Vec3| *corner == Vec3::ZERO || (1e-18..1e12).contains(&corner.length());
+    let is_padding = corners[0] == corners[1] && corners[1] == corners[2];
+    (normal.is_nan() || normal.length() < 1e12) && corners.iter().all(is_ordinary) && !is_padding
+}
+
+#[inline(always)]
+fn vector(record: &Record, index: usize) -> [f32; 3] {
+    let words = record[12 * index..][..12].as_chunks().0;
+    [words[0], words[1], words[2]].map(f32::from_le_bytes)
+}
+
+pub(super) fn read(bytes: &[u8], context: &mut Context) -> Result<(Polygons, Material), Error> {
+    let file = File::new(bytes).ok_or_else(|| Error::invalid("file is cut short in its header"))?;
+    let records = file.triangles(context)?;
+    let corners = 3 * records.len();
+    polygons::reserve(records.len(), corners, context)?;
+    let position = |corner: usize| vector(&records[corner / 3], 1 + corner % 3).map(f64::from);
+    let mut polygons = super::welded(Column::repeat(3, records.len()), corners, position);
+    let mut material = Material::default();
+    let palette = Palette::of(file.header);
+    let color = |record: &Record| palette.color(u16::from_le_bytes([record[48], record[49]]));
+    let first = records.first().and_then(color);
+    if records.par_iter().with_min_len(1 << 16).all(|record| color(record) == first) {
+        // Unless the header announces colours, one value throughout is what an exporter left in its buffer.
+        let announced = first.filter(|_| matches!(palette, Palette::Materialise { .. }));
+        material.base_color = announced.map(|[r, g, b, _]| Color::Srgb(Vec3::from([r, g, b].map(f32::from)) / 255.0));
+    } else if palette.explains(records) {
+        const UNPAINTED: [u8; 4] = [200, 200, 200, 255];
+        polygons.paint_faces(&records.iter().map(|record| color(record).unwrap_or(UNPAINTED)).collect::<Vec<_>>());
+    } else {
+        context.warn("the triangles' spare bytes do not look like colours, and were ignored");
+    }
+    Ok((polygons, material))
+}
+
+/// How a record's spare bytes hold five bits each of red, green and blue.
+#[derive(Clone, Copy)]
+enum Palette {
+    /// Blue is lowest, and the top bit marks a colour.
+    VisCam,
+    /// Red is lowest, and the top bit asks for the whole part's colour, which follows `COLOR=` in the header.
+    Materialise { part: [u8; 4] },
+}
+
+impl Palette {
+    const TOP_BIT: u16 = 0x8000;
+
+    fn of(header: &[u8]) -> Self {
+        const MARK: &[u8] = b"COLOR=";
+        match memmem::find(header, MARK).map(|at| &header[at + MARK.len()..]) {
+            Some(&[r, g, b, ..]) => Self::Materialise { part: [r, g, b, u8::MAX] },
+            _ => Self::VisCam,
+        }
+    }
+
+    #[inline]
+    fn color(self, spare: u16) -> Option<[u8; 4]> {
+        let [low, green, high] = [0, 5, 10].map(|shift| (((spare >> shift & 31) * 255 + 15) / 31) as u8);
+        match self {
+            Self::VisCam => (spare & Self::TOP_BIT != 0).then_some([high, green, low, u8::MAX]),
+            // Zero is black, but far more often it was never filled in.
+            Self::Materialise { part } if spare & Self::TOP_BIT != 0 || spare == 0 => Some(part),
+            Self::Materialise { .. } => Some([low, green, high, u8::MAX]),
+        }
+    }
+
+    /// Whether a writer of colours could have left these bytes: it has no reason to set others without the top bit.
+    fn explains(self, records: &[Record]) -> bool {
+        records
+            .iter()
+            .map(|record| u16::from_le_bytes([record[48], record[49]]))
+            .all(|spare| spare == 0 || self.color(spare).is_some())
+    }
+}

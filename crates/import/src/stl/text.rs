@@ -1,0 +1,90 @@
+//! Text STL. Only `vertex` carries data; any keyword around a facet ends it, so that missing ones do no harm.
+
+use rayon::prelude::*;
+
+use crate::column::{Column, concat, in_order};
+use crate::polygons::{self, Polygons};
+use crate::text::{self, Cursor, DECIMAL_COMMAS};
+use crate::{Context, Error};
+
+#[derive(Default)]
+struct Facets {
+    corners: Vec<[f64; 3]>,
+    sizes: Column<u32>,
+    /// The corners of the facet being read.
+    open: u32,
+    /// Whether an `endsolid` follows the last vertex.
+    finished: bool,
+    saw_decimal_comma: bool,
+}
+
+pub(super) fn read(text: &[u8], context: &mut Context) -> Result<Polygons, Error> {
+    let starts_facet = |_: &[u8], after: &[u8]| is(Cursor::new(after.trim_ascii_start()).word(), "facet");
+    let mut chunks = in_order(text::chunks(text, starts_facet).into_par_iter().map(read_chunk))?;
+    if chunks.iter().any(|chunk| chunk.saw_decimal_comma) {
+        context.warn(DECIMAL_COMMAS);
+    }
+    if chunks.last().is_some_and(|chunk| !chunk.finished) {
+        context.warn("there is no \"endsolid\" at the end; the file may be cut short");
+    }
+    let sizes = Column::join(chunks.iter_mut().map(|chunk| std::mem::take(&mut chunk.sizes)));
+    polygons::reserve(sizes.len(), chunks.iter().map(|chunk| chunk.corners.len()).sum(), context)?;
+    let corners = concat(chunks.into_iter().map(|chunk| chunk.corners));
+    Ok(super::welded(sizes, corners.len(), |corner| corners[corner]))
+}
+
+#[inline(always)]
+fn is(word: &[u8], keyword: &str) -> bool {
+    word.eq_ignore_ascii_case(keyword.as_bytes())
+}
+
+fn read_chunk(mut cursor: Cursor) -> Result<Facets, Error> {
+    let mut facets = Facets::default();
+    while cursor.seek_word() {
+        let word = cursor.word();
+        if is(word, "vertex") {
+            let mut coordinate = || {
+                cursor.seek_word();
+                cursor.number()
+            };
+            facets.corners.push([coordinate()?, coordinate()?, coordinate()?]);
+            facets.open += 1;
+            facets.finished = false;
+        } else if ["facet", "outer", "endloop", "endfacet", "end"].iter().any(|keyword| is(word, keyword)) {
+            facets.close(&cursor)?;
+        } else if is(word, "solid") || is(word, "endsolid") {
+            facets.close(&cursor)?;
+            facets.finished = true;
+            skip_name(&mut cursor);
+        } else if word.is_empty() {
+            cursor.rest_of_line();
+        } else if facets.open > 0 && Cursor::new(word).optional_number().is_some() {
+            return Err(cursor.error("a vertex has more than three numbers"));
+        }
+    }
+    facets.close(&cursor)?;
+    facets.saw_decimal_comma = cursor.saw_decimal_comma;
+    Ok(facets)
+}
+
+/// A name may hold keywords, and a whole file may be on one line.
+fn skip_name(cursor: &mut Cursor) {
+    while cursor.has_word() {
+        let before = *cursor;
+        if is(cursor.word(), "facet") && is(cursor.clone().word(), "normal") {
+            *cursor = before;
+            return;
+        }
+    }
+}
+
+impl Facets {
+    fn close(&mut self, cursor: &Cursor) -> Result<(), Error> {
+        match std::mem::take(&mut self.open) {
+            0 => {}
+            size @ 1..3 => return Err(cursor.error(format!("a facet ends after {size} of its 3 vertices"))),
+            size => self.sizes.push(size),
+        }
+        Ok(())
+    }
+}

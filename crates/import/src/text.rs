@@ -1,0 +1,219 @@
+//! Words and numbers in the text formats, with any line ending.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+
+use encoding_rs::Encoding;
+use memchr::{memchr2, memchr2_iter};
+
+use crate::Error;
+
+const CHUNK_BYTES: usize = 1 << 18;
+
+/// The warning for [`Cursor::saw_decimal_comma`].
+pub(crate) const DECIMAL_COMMAS: &str = "numbers have decimal commas, which were read as points";
+
+/// UTF-8 for text with a byte order mark. Other text stays as it is, so that names in any code page remain distinct.
+pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, [u8]> {
+    match Encoding::for_bom(bytes).map(|(encoding, _)| encoding.decode(bytes).0) {
+        Some(Cow::Borrowed(text)) => text.as_bytes().into(),
+        Some(Cow::Owned(text)) => text.into_bytes().into(),
+        None => bytes.into(),
+    }
+}
+
+/// A word of the file, fit for a message.
+pub(crate) fn quoted(word: &[u8]) -> String {
+    const MAX_BYTES: usize = 80;
+    format!("{:?}", String::from_utf8_lossy(&word[..word.len().min(MAX_BYTES)]))
+}
+
+/// Cuts text into pieces to read in parallel, at line ends for which `may_cut(before, after)` holds.
+pub(crate) fn chunks(text: &[u8], may_cut: impl Fn(&[u8], &[u8]) -> bool) -> Vec<Cursor<'_>> {
+    let (mut chunks, mut start) = (Vec::new(), 0);
+    while start < text.len() {
+        let earliest = text.len().min(start + CHUNK_BYTES);
+        let line_ends = memchr2_iter(b'\n', b'\r', &text[earliest..]).map(|i| earliest + i);
+        let mut cuts = line_ends.filter(|&i| !is_line_end(text[i - 1]));
+        let end = cuts.find(|&i| may_cut(&text[..i], &text[i..])).unwrap_or(text.len());
+        chunks.push(Cursor { rest: &text[start..end], ..Cursor::new(&text[..end]) });
+        start = end;
+    }
+    chunks
+}
+
+#[inline(always)]
+fn is_line_end(byte: u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
+}
+
+/// Control characters count, since files end in DOS's end mark or are padded with zeros.
+#[inline(always)]
+fn is_space(byte: u8) -> bool {
+    byte <= b' '
+}
+
+/// A place in some text. Only the methods that say so leave the line.
+#[derive(Clone, Copy)]
+pub(crate) struct Cursor<'a> {
+    /// From the start of the file to the end of `rest`.
+    text: &'a [u8],
+    rest: &'a [u8],
+    pub(crate) saw_decimal_comma: bool,
+}
+
+impl<'a> Cursor<'a> {
+    pub(crate) fn new(text: &'a [u8]) -> Self {
+        Self { text, rest: text, saw_decimal_comma: false }
+    }
+
+    pub(crate) fn rest(&self) -> &'a [u8] {
+        self.rest
+    }
+
+    /// The line's number. This counts from the start of the file, so it is for messages only.
+    pub(crate) fn line(&self) -> usize {
+        let before = &self.text[..self.text.len() - self.rest.len()];
+        1 + memchr2_iter(b'\n', b'\r', before).filter(|&i| !before[i..].starts_with(b"\r\n")).count()
+    }
+
+    #[cold]
+    pub(crate) fn error(&self, cause: impl Display) -> Error {
+        Error::invalid(cause).at(format_args!("line {}", self.line()))
+    }
+
+    /// An error that says what stands here instead of `what`.
+    #[cold]
+    pub(crate) fn expected(mut self, what: &str) -> Error {
+        match self.word() {
+            [] if self.rest.trim_ascii().is_empty() => self.error(format!("the text ends where {what} should be")),
+            [] => self.error(format!("the line ends where {what} should be")),
+            word => self.error(format!("expected {what}, found {}", quoted(word))),
+        }
+    }
+
+    /// Goes to the next word on any line, and tells whether there is one.
+    #[inline(always)]
+    pub(crate) fn seek_word(&mut self) -> bool {
+        self.take_while(is_space);
+        !self.rest.is_empty()
+    }
+
+    /// Goes to the next word before any `#` comment, and tells whether there is one. A backslash continues the line.
+    #[inline(always)]
+    pub(crate) fn has_word(&mut self) -> bool {
+        loop {
+            let here = self.rest;
+            match here {
+                [] | [b'\n' | b'\r' | b'#', ..] => return false,
+                [0..=b' ', rest @ ..] => self.rest = rest,
+                [b'\\', rest @ ..] if self.continue_line(rest) => {}
+                _ => return true,
+            }
+        }
+    }
+
+    #[cold]
+    fn continue_line(&mut self, after_backslash: &'a [u8]) -> bool {
+        let blanks = after_backslash.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        let ([b'\r', b'\n', rest @ ..] | [b'\r' | b'\n', rest @ ..]) = &after_backslash[blanks..] else { return false };
+        self.rest = rest;
+        true
+    }
+
+    /// The next word, or nothing at the end of the line.
+    #[inline(always)]
+    pub(crate) fn word(&mut self) -> &'a [u8] {
+        if self.has_word() { self.take_while(|byte| !is_space(byte)) } else { &[] }
+    }
+
+    /// The next word, in lower case.
+    pub(crate) fn keyword(&mut self) -> String {
+        String::from_utf8_lossy(self.word()).to_ascii_lowercase()
+    }
+
+    /// Takes all up to the line's end, and returns it without the space around it.
+    #[inline(always)]
+    pub(crate) fn rest_of_line(&mut self) -> &'a [u8] {
+        if self.rest.first().is_some_and(|&byte| is_line_end(byte)) {
+            return &[];
+        }
+        self.take(memchr2(b'\n', b'\r', self.rest).unwrap_or(self.rest.len())).trim_ascii()
+    }
+
+    /// Takes `byte` if it comes next.
+    #[inline(always)]
+    pub(crate) fn accept(&mut self, byte: u8) -> bool {
+        let found = self.rest.first() == Some(&byte);
+        self.take(usize::from(found));
+        found
+    }
+
+    /// Takes a whole number if one starts right here. One that is too large stays too large for an index.
+    #[inline(always)]
+    pub(crate) fn integer(&mut self) -> Option<i64> {
+        const MAX_DIGITS: usize = 18;
+        let negative = self.accept(b'-');
+        let (mut value, mut digits) = (0_i64, 0);
+        while let Some(digit @ b'0'..=b'9') = self.rest.get(digits) {
+            value = value.wrapping_mul(10).wrapping_add(i64::from(digit - b'0'));
+            digits += 1;
+        }
+        self.take(digits);
+        let value = if digits > MAX_DIGITS { i64::MAX } else { value };
+        (digits > 0).then_some(if negative { -value } else { value })
+    }
+
+    /// Takes the next word if it is a number.
+    #[inline(always)]
+    pub(crate) fn optional_number(&mut self) -> Option<f64> {
+        if !self.has_word() {
+            return None;
+        }
+        match fast_float2::parse_partial(self.rest) {
+            Ok((value, length)) if self.rest.get(length).is_none_or(|&byte| is_space(byte)) => {
+                self.take(length);
+                Some(value)
+            }
+            _ => self.unusual_number(),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn number(&mut self) -> Result<f64, Error> {
+        self.optional_number().ok_or_else(|| self.expected("a number"))
+    }
+
+    #[inline(always)]
+    pub(crate) fn vector(&mut self) -> Result<[f64; 3], Error> {
+        Ok([self.number()?, self.number()?, self.number()?])
+    }
+
+    /// Numbers as a locale (`1,5`), Fortran (`1.5D+00`) or Microsoft's C library (`1.#QNAN`, `nan(ind)`) prints them.
+    #[cold]
+    fn unusual_number(&mut self) -> Option<f64> {
+        let word = self.clone().take_while(|byte| !is_space(byte));
+        let spelled = String::from_utf8_lossy(word).to_ascii_lowercase();
+        if [".#in", ".#qnan", ".#snan", "nan("].iter().any(|mark| spelled.contains(mark)) {
+            self.take(word.len());
+            return Some(f64::NAN);
+        }
+        let number = spelled.split('#').next()?;
+        let value = fast_float2::parse(number.replace(',', ".").replace('d', "e")).ok()?;
+        self.saw_decimal_comma |= number.contains(',');
+        self.take(number.len());
+        Some(value)
+    }
+
+    #[inline(always)]
+    fn take_while(&mut self, belongs: impl Fn(u8) -> bool) -> &'a [u8] {
+        self.take(self.rest.iter().position(|&byte| !belongs(byte)).unwrap_or(self.rest.len()))
+    }
+
+    #[inline(always)]
+    fn take(&mut self, length: usize) -> &'a [u8] {
+        let (taken, rest) = self.rest.split_at(length);
+        self.rest = rest;
+        taken
+    }
+}
