@@ -59,7 +59,7 @@ fn argument(option: &OptionInfo) -> Arg {
         .help_heading(option.group);
     match option.value {
         Some(form) => argument.value_name(form).allow_hyphen_values(true),
-        None => argument.num_args(0).default_missing_value("true"),
+        None => argument.action(ArgAction::Set).num_args(0).default_missing_value("true"),
     }
 }
 
