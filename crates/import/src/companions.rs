@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use stenope_core::Image;
 
-use crate::picture::Picture;
+use crate::picture::{Decoded, Picture};
 use crate::{Context, Error};
 
 /// A file, and the path at which it was found.
@@ -40,15 +40,15 @@ pub(crate) fn pictures(names: &[String], context: &mut Context) -> Vec<Option<Ar
     };
     let decode = |checked: Result<(Picture, String), Error>| {
         let (picture, path) = checked?;
-        let image = picture.decode().map_err(|error| error.at(&path))?;
-        Ok((path, Arc::new(image)))
+        let decoded = picture.decode().map_err(|error| error.at(&path))?;
+        Ok((path, decoded))
     };
     let checked: Vec<_> = names.iter().map(check).collect();
     let loaded: Vec<Result<_, Error>> = checked.into_par_iter().map(decode).collect();
-    let report = |(name, loaded): (&String, Result<(String, _), _>)| {
-        let (found, image) = loaded.map_err(|error| context.warn(format!("left out the texture {error}"))).ok()?;
+    let report = |(name, loaded): (&String, Result<(String, Decoded), _>)| {
+        let (found, decoded) = loaded.map_err(|error| context.warn(format!("left out the texture {error}"))).ok()?;
         report_move(&path(name), &found, context);
-        Some(image)
+        Some(decoded.report(format_args!("the texture {found}"), context))
     };
     names.iter().zip(loaded).map(report).collect()
 }

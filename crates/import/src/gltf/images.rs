@@ -1,4 +1,4 @@
-//! The images in use. One that is missing or damaged is left out with a warning, but one past a limit is an error.
+//! The images in use. One that is missing or unreadable is left out with a warning, but one too large is an error.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,7 +9,7 @@ use stenope_core::Image;
 use super::buffers::Buffers;
 use super::json::Whole;
 use super::uri;
-use crate::picture::Picture;
+use crate::picture::{Decoded, Picture};
 use crate::{Context, Error};
 
 /// By their index in the file.
@@ -33,9 +33,10 @@ pub(super) fn open<'a>(
 }
 
 /// Keeps the images that could be decoded.
-pub(super) fn finish(decoded: Vec<(Whole, Result<Image, Error>)>, context: &mut Context) -> Images {
-    let keep = |(index, image): (Whole, Result<Image, Error>)| {
-        Some((index, image.inspect_err(|error| leave_out(index, error, context)).ok()?.into()))
+pub(super) fn finish(decoded: Vec<(Whole, Result<Decoded, Error>)>, context: &mut Context) -> Images {
+    let keep = |(index, decoded): (Whole, Result<Decoded, Error>)| {
+        let decoded = decoded.inspect_err(|error| leave_out(index, error, context)).ok()?;
+        Some((index, decoded.report(format_args!("image {index}"), context)))
     };
     decoded.into_iter().filter_map(keep).collect()
 }
@@ -43,7 +44,12 @@ pub(super) fn finish(decoded: Vec<(Whole, Result<Image, Error>)>, context: &mut 
 fn fetch<'a>(index: Whole, buffers: &'a Buffers, context: &Context) -> Result<Cow<'a, [u8]>, Error> {
     let json = index.of(&buffers.document.images, "image")?;
     match (json.buffer_view, &json.uri) {
-        (Some(view), _) => Ok(buffers.view(view, context)?.bytes.into()),
+        (Some(view), _) => {
+            let bytes = buffers.view(view, context)?.bytes;
+            // Nothing is copied, but the limit must also bound the work when many images share one view.
+            context.reserve(bytes.len() as u64)?;
+            Ok(bytes.into())
+        }
         (None, Some(uri)) => Ok(uri::read(uri, context)?.into()),
         (None, None) => Err(Error::invalid("it has no URI and no buffer view")),
     }
