@@ -192,7 +192,7 @@ impl<'a> Accessor<'a> {
         }
     }
 
-    fn read<T: Copy + Send + Sync, const SIZE: usize, const N: usize>(
+    fn read<T: Copy + Default + Send + Sync, const SIZE: usize, const N: usize>(
         &self,
         rows: Rows,
         fill: T,
@@ -207,8 +207,7 @@ impl<'a> Accessor<'a> {
         let at = |row: usize| element(self.bytes.map_or(&zeros, |bytes| &bytes[row * self.stride..]));
         let mut elements: Vec<[T; N]> = match (rows, self.bytes) {
             (Rows::First(count), Some(bytes)) if self.width == N && self.stride == size => {
-                let packed = &bytes.as_chunks::<SIZE>().0.as_chunks::<N>().0[..count];
-                packed.par_iter().with_min_len(ELEMENTS_PER_TASK).map(|element| element.map(&convert)).collect()
+                convert_packed(bytes.as_chunks().0, count, &convert)
             }
             (Rows::First(count), _) => (0..count).into_par_iter().with_min_len(ELEMENTS_PER_TASK).map(at).collect(),
             (Rows::Listed(rows), _) => rows.iter().map(|&row| at(row as usize)).collect(),
@@ -226,4 +225,20 @@ impl<'a> Accessor<'a> {
         }
         elements
     }
+}
+
+/// Goes by components, not elements, so that the loop becomes a plain or widening copy.
+fn convert_packed<T: Copy + Default + Send, const SIZE: usize, const N: usize>(
+    components: &[[u8; SIZE]],
+    count: usize,
+    convert: &(impl Fn([u8; SIZE]) -> T + Sync),
+) -> Vec<[T; N]> {
+    let mut elements = vec![[T::default(); N]; count];
+    let task = N * ELEMENTS_PER_TASK;
+    elements.as_flattened_mut().par_chunks_mut(task).zip(components.par_chunks(task)).for_each(
+        |(values, components)| {
+            values.iter_mut().zip(components).for_each(|(value, &component)| *value = convert(component));
+        },
+    );
+    elements
 }
