@@ -4,6 +4,8 @@
 mod animation;
 mod curve;
 mod shape;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
@@ -14,7 +16,7 @@ pub use animation::{Animation, Motion, Trs};
 pub use curve::{Curve, Interpolation};
 pub use shape::{Influences, MorphTarget, Shape};
 
-use crate::{Camera, Lamp, MeshError, Node, Part, SceneData};
+use crate::{Camera, Lamp, Node, Part, SceneData, SceneError};
 
 /// A node that vertices can follow.
 #[derive(Clone, Copy, Debug)]
@@ -64,23 +66,23 @@ pub struct Rig {
 
 impl Rig {
     /// The scene with no animation: default morph weights, and skins posed by the joints' own transforms.
-    pub fn rest(&self) -> Result<SceneData, MeshError> {
+    pub fn rest(&self) -> Result<SceneData, SceneError> {
         self.pose(&Animation::default(), 0.0)
     }
 
     /// As [`Self::rest`], but without copying the scene.
-    pub fn into_rest(mut self) -> Result<SceneData, MeshError> {
+    pub fn into_rest(mut self) -> Result<SceneData, SceneError> {
         let scene = std::mem::take(&mut self.scene);
         self.apply(scene, &Animation::default(), 0.0)
     }
 
     /// The scene `time` seconds into one of its animations, which holds still before its start and after its end.
-    /// Meshes that keep their shape are shared. It fails if a vertex leaves the range of numbers.
-    pub fn pose(&self, animation: &Animation, time: f64) -> Result<SceneData, MeshError> {
+    /// Meshes that keep their shape are shared. It fails if a vertex, lamp or camera leaves the range of numbers.
+    pub fn pose(&self, animation: &Animation, time: f64) -> Result<SceneData, SceneError> {
         self.apply(self.scene.clone(), animation, time)
     }
 
-    fn apply(&self, mut scene: SceneData, animation: &Animation, time: f64) -> Result<SceneData, MeshError> {
+    fn apply(&self, mut scene: SceneData, animation: &Animation, time: f64) -> Result<SceneData, SceneError> {
         animation.move_nodes(&mut scene.nodes, time);
         if self.deformers.is_empty() && self.lamps.is_empty() && self.cameras.is_empty() {
             return Ok(scene);
@@ -89,6 +91,10 @@ impl Rig {
         let placement = |node: Option<usize>| node.map_or(DAffine3::IDENTITY, |node| placements[node]);
         scene.lamps = self.lamps.iter().map(|lamp| place_lamp(lamp.item, placement(lamp.node))).collect();
         scene.cameras = self.cameras.iter().map(|camera| place_camera(camera.item, placement(camera.node))).collect();
+        let eyes = scene.cameras.iter().map(|camera| camera.pose.translation);
+        if !scene.lamps.iter().map(|lamp| lamp.position).chain(eyes).all(DVec3::is_finite) {
+            return Err(SceneError::NotFinite);
+        }
 
         let deform = |deformer: &Deformer| {
             let weights = animation.weights(deformer.node, time).unwrap_or_else(|| deformer.weights.clone());
@@ -113,7 +119,7 @@ impl Rig {
         weights: &[f64],
         scene: &SceneData,
         placements: &[DAffine3],
-    ) -> Result<Vec<(Node, Part)>, MeshError> {
+    ) -> Result<Vec<(Node, Part)>, SceneError> {
         let owner = &scene.nodes[deformer.node];
         let frame = skin_frame(deformer, placements);
         let to_frame = frame.inverse();
@@ -131,12 +137,12 @@ impl Rig {
                     (node.parent, node.transform) = (None, frame);
                 }
                 if skinned || weights.iter().any(|&weight| weight != 0.0) {
-                    part.mesh = shape.deform(weights, skinned.then_some(&joints))?.into();
+                    part.mesh = shape.deform(weights, skinned.then_some(&joints)).ok_or(SceneError::NotFinite)?.into();
                 }
             }
             Ok((node, part))
         };
-        owner.parts.clone().into_par_iter().map(piece).collect::<Vec<_>>().into_iter().collect()
+        owner.parts.clone().into_par_iter().map(piece).collect()
     }
 }
 

@@ -4,7 +4,7 @@ use glam::{Affine3A, Mat3A, Vec3A};
 use rayon::prelude::*;
 
 use crate::mesh::VERTICES_PER_TASK;
-use crate::{Mesh, MeshData, MeshError, UV_SETS, VertexColors};
+use crate::{Mesh, MeshData, UV_SETS, VertexColors};
 
 /// What is added to each vertex at a weight of 1. Each array is empty, or has one entry for each vertex.
 #[derive(Clone, Debug, Default)]
@@ -38,7 +38,8 @@ pub struct Shape {
 }
 
 impl Shape {
-    pub(super) fn deform(&self, weights: &[f64], joints: Option<&[Affine3A]>) -> Result<Mesh, MeshError> {
+    /// `None` if a position comes out as NaN or infinite.
+    pub(super) fn deform(&self, weights: &[f64], joints: Option<&[Affine3A]>) -> Option<Mesh> {
         let mut data = self.base.clone();
         for (target, &weight) in self.targets.iter().zip(weights).filter(|&(_, &weight)| weight != 0.0) {
             target.add_to(&mut data, weight as f32);
@@ -47,7 +48,7 @@ impl Shape {
             self.skin(&mut data, joints);
         }
         update(&mut data.normals, |_, normal| *normal = Vec3A::from(*normal).normalize_or_zero().into());
-        Mesh::new(data)
+        Mesh::new(data).ok()
     }
 
     fn skin(&self, data: &mut MeshData, joints: &[Affine3A]) {

@@ -6,6 +6,7 @@ use super::accessor::Accessor;
 use super::buffers::Buffers;
 use super::hierarchy::{self, Hierarchy};
 use super::json::{self, Element, Whole};
+use super::meshes;
 use crate::{Context, Error};
 
 pub(super) fn read(hierarchy: &Hierarchy, buffers: &Buffers, context: &mut Context) -> Result<Vec<Animation>, Error> {
@@ -48,8 +49,7 @@ fn add_channel(
                 .mesh
                 .ok_or_else(|| Error::invalid("its node has no mesh"))?
                 .of(&buffers.document.meshes, "mesh")?;
-            let targets = mesh.primitives.iter().map(|primitive| primitive.targets.len()).find(|&targets| targets > 0);
-            (&mut motion.weights, numbers::<1>(keys.output, Element::Scalar, buffers, context)?, targets.unwrap_or(0))
+            (&mut motion.weights, numbers::<1>(keys.output, Element::Scalar, buffers, context)?, meshes::targets(mesh))
         }
         other => return Err(Error::invalid(format!("the path {other:?} is unknown"))),
     };

@@ -18,7 +18,7 @@ use crate::{Context, Error, limits};
 #[derive(Default)]
 pub(super) struct Span {
     pub parts: Range<u32>,
-    /// The memory that one copy of it takes.
+    /// The sum of its primitives' [`Plan::bytes`].
     pub bytes: u64,
     primitives: u64,
 }
@@ -43,7 +43,7 @@ impl<'a> Meshes<'a> {
         context: &mut Context,
     ) -> Result<Self, Error> {
         let mut meshes = Self { spans: BTreeMap::new(), parts: Vec::new() };
-        for (mesh, deformation) in in_use(hierarchy, buffers.document)? {
+        for (mesh, deformation) in in_use(hierarchy, buffers.document, context)? {
             let first = meshes.parts.len() as u32;
             let mut span = Span { parts: first..first, ..Span::default() };
             for (index, json) in buffers.document.meshes[mesh.0].primitives.iter().enumerate() {
@@ -88,16 +88,29 @@ impl<'a> Meshes<'a> {
     }
 }
 
-fn in_use(hierarchy: &Hierarchy, document: &Document) -> Result<BTreeMap<Whole, Deformation>, Error> {
+fn in_use(
+    hierarchy: &Hierarchy,
+    document: &Document,
+    context: &mut Context,
+) -> Result<BTreeMap<Whole, Deformation>, Error> {
     let mut meshes = BTreeMap::<Whole, Deformation>::new();
     for (_, node) in hierarchy.drawn() {
         let Some(index) = node.mesh else { continue };
         let mesh = index.of(&document.meshes, "mesh")?;
         let deformation = meshes.entry(index).or_default();
         deformation.skinned |= node.skin.is_some();
-        deformation.morphed |= !document.animations.is_empty() || !weights(node, mesh).is_empty();
+        let weights = weights(node, mesh).len();
+        deformation.morphed |= weights > 0 || !document.animations.is_empty();
+        if weights > 0 && weights != targets(mesh) {
+            context.warn(format!("mesh {index}: there are {weights} weights for {} morph targets", targets(mesh)));
+        }
     }
     Ok(meshes)
+}
+
+/// How many morph targets a mesh has.
+pub(super) fn targets(mesh: &json::Mesh) -> usize {
+    mesh.primitives.iter().map(|primitive| primitive.targets.len()).find(|&targets| targets > 0).unwrap_or(0)
 }
 
 /// The weights of a node's morph targets, where no animation sets them.

@@ -37,7 +37,7 @@ use meshes::Meshes;
 /// The scene at rest, and its rig if the file has animations.
 pub(crate) fn read(bytes: &[u8], context: &mut Context) -> Result<(SceneData, Option<Rig>), Error> {
     let rig = read_rig(bytes, context)?;
-    let posing = |error| Error::from(error).at("after skinning and morphing");
+    let posing = |error| Error::from(error).at("when posed");
     if rig.animations.is_empty() {
         Ok((rig.into_rest().map_err(posing)?, None))
     } else {

@@ -20,7 +20,7 @@ pub(super) struct Deformation {
 pub(super) struct Plan<'a> {
     /// Points, lines or triangles.
     pub count: usize,
-    /// The memory that one copy of the mesh takes.
+    /// The size of all its arrays, which bounds both the memory and the work of deforming it once.
     pub bytes: u64,
     mode: Mode,
     vertices: usize,
@@ -57,15 +57,16 @@ impl<'a> Plan<'a> {
         let attributes = finder.attributes(&json.attributes, needs, Element::Vec4)?;
         let count = mode.count(corners);
         let index_bytes = 4 * (count as u64 * mode.topology().corners() as u64).max(corners as u64);
-        let bytes = finder.bytes + index_bytes;
+        let mesh_bytes = finder.bytes + index_bytes;
         let influences = if deformation.skinned { finder.influences(&json.attributes)? } else { Vec::new() };
         let targets = if deformation.morphed { &json.targets[..] } else { &[] };
         context.reserve(index_bytes + targets.len() as u64 * size_of::<(Attributes, MorphTarget)>() as u64)?;
         let targets = targets.iter().map(|names| finder.attributes(names, needs, Element::Vec3));
         let targets: Vec<_> = targets.collect::<Result<_, _>>().map_err(|error| error.at("morph target"))?;
         if !(targets.is_empty() && influences.is_empty()) {
-            context.reserve(bytes)?;
+            context.reserve(mesh_bytes)?;
         }
+        let bytes = finder.bytes + index_bytes;
 
         let mut repairs = Vec::new();
         if mode.leaves_over(corners) {
