@@ -133,8 +133,8 @@ impl Sorter<'_> {
     fn split<S: Simd>(&mut self, simd: S, draw: &Draw, run: Entry) {
         let count = run.members.count_ones() as usize;
         for start in (0..count).step_by(LANES) {
-            let triangles = std::array::from_fn(|lane| run.first + (start + lane).min(count - 1) as u32);
-            let batch = Batch::new(simd, self.view, draw, &triangles, (count - start).min(LANES), self.view.pixels);
+            let triangles = (lane_numbers(simd) + start as i32).at_most(count as i32 - 1) + run.first as i32;
+            let batch = Batch::new(self.view, draw, triangles, (count - start).min(LANES), self.view.pixels);
             let nearest = batch.depth[0].at_least(batch.depth[1]).at_least(batch.depth[2]);
             for lane in set_bits(batch.plain) {
                 let (entry, pixels) = (Entry { members: 1 << (start + lane), ..run }, batch.pixels(lane));

@@ -111,10 +111,16 @@ impl<'a> Canvas<'a> {
     fn store(&mut self, stamp: usize, pixels: &[[u8; 4]; LANES]) {
         const SIDE: usize = STAMP as usize;
         let (x, y) = (stamp % STAMPS_ACROSS * SIDE, stamp / STAMPS_ACROSS * SIDE);
-        for (row, pixels) in self.rows[y..].iter_mut().zip(pixels.as_chunks::<SIDE>().0) {
-            match row[x..].first_chunk_mut() {
-                Some(whole) => *whole = *pixels,
-                None => row[x..].iter_mut().zip(pixels).for_each(|(to, from)| *to = *from),
+        let pixels = pixels.as_chunks::<SIDE>().0;
+        match self.rows[y..].first_chunk_mut::<SIDE>() {
+            Some(rows) if x + SIDE <= rows[0].len() => {
+                rows.iter_mut().zip(pixels).for_each(|(row, pixels)| row[x..x + SIDE].copy_from_slice(pixels));
+            }
+            // The picture ends within this stamp.
+            _ => {
+                for (row, pixels) in self.rows[y..].iter_mut().zip(pixels) {
+                    row[x..].iter_mut().zip(pixels).for_each(|(to, from)| *to = *from);
+                }
             }
         }
     }

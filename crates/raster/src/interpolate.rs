@@ -74,7 +74,7 @@ pub(crate) struct Patch<S: Simd> {
     position: Spread<V3<S>>,
     /// For (x, y, 1) on the picture: the numerators of the two weights, and their denominator.
     planes: [V3<S>; 3],
-    /// Toward the viewer, of any length.
+    /// Toward the viewer. Of unit length only if the mesh has no normals.
     face_normal: V3<S>,
     /// In the mesh's own space.
     normal: Spread<V3<S>>,
@@ -130,7 +130,7 @@ impl<S: Simd> Patch<S> {
             let to_eye = V3 { x: -x, y: -y, z: F::splat(simd, 1.0) };
             fragments.to_eye = if view.perspective { to_eye.normalize() } else { V3::splat(simd, Vec3::Z) };
             fragments.normal = if mesh.normals.is_empty() {
-                self.face_normal.normalize()
+                self.face_normal
             } else {
                 let normal = self.normal.at(weights).transform(&source.normal_to_view);
                 let length_squared = normal.dot(normal);
@@ -157,15 +157,16 @@ impl<S: Simd> Patch<S> {
         }
     }
 
-    #[inline(always)]
+    #[simd]
+    #[inline(never)]
     fn load(&mut self, ids: I<S>, view: &View, source: &Source) {
         let (simd, draw) = (ids.simd, &source.draw);
         let mesh = draw.mesh;
         self.ids = ids;
-        let indices = corner_indices(mesh, &(ids - draw.ids.start).cast_unsigned().to_array());
+        let indices = corner_indices(mesh, ids - draw.ids.start);
 
         // Differences are taken before the transform, which would round away a tiny triangle's shape.
-        let Spread([corner, first, second]) = Spread::new(vectors(simd, &mesh.positions, &indices));
+        let Spread([corner, first, second]) = Spread::new(vectors(&mesh.positions, &indices));
         let [a, ab, ac] = unroll!(vector in [corner, first, second] => vector.transform(&source.to_view));
         let a = a + source.translation;
         self.position = Spread([a, ab, ac]);
@@ -178,8 +179,10 @@ impl<S: Simd> Patch<S> {
             let winding = w.copysign(h_a.dot(self.planes[2]));
             // Scaled up so that its square does not underflow for a speck.
             self.face_normal = ab.cross(ac) * (winding * 1e8);
-            if !mesh.normals.is_empty() {
-                let normals = vectors(simd, &mesh.normals, &indices);
+            if mesh.normals.is_empty() {
+                self.face_normal = self.face_normal.normalize();
+            } else {
+                let normals = vectors(&mesh.normals, &indices);
                 self.normal = Spread::new(normals);
                 self.side = w;
                 if draw.material.double_sided {
@@ -193,28 +196,28 @@ impl<S: Simd> Patch<S> {
         for set in set_bits(source.needs.uv_sets.into()) {
             let mut corners = [[zero; 4]; 3];
             for (corner, indices) in corners.iter_mut().zip(&indices).filter(|_| !mesh.uvs[set].is_empty()) {
-                *corner = gather_rows(simd, &mesh.uvs[set], indices);
+                *corner = gather_rows(&mesh.uvs[set], *indices);
             }
             self.uvs[set] = unroll!(i in [0, 1] => Spread::new([corners[0][i], corners[1][i], corners[2][i]]));
         }
         if let Some(colors) = &mesh.colors {
-            let corners = unroll!(corner in [0, 1, 2] => vertex_colors(simd, colors, &indices[corner], source.gamma));
+            let corners = unroll!(corner in [0, 1, 2] => vertex_colors(indices[corner], colors, source.gamma));
             self.color = unroll!(i in [0, 1, 2, 3] => Spread::new([corners[0][i], corners[1][i], corners[2][i]]));
         }
     }
 }
 
 #[inline(always)]
-fn vectors<S: Simd>(simd: S, values: &[[f32; 3]], indices: &[[u32; LANES]; 3]) -> [V3<S>; 3] {
-    unroll!(corner in [0, 1, 2] => V3::truncate(gather_rows(simd, values, &indices[corner])))
+fn vectors<S: Simd>(values: &[[f32; 3]], indices: &[I<S>; 3]) -> [V3<S>; 3] {
+    unroll!(corner in [0, 1, 2] => V3::truncate(gather_rows(values, indices[corner])))
 }
 
 #[simd]
-fn vertex_colors<S: Simd>(simd: S, colors: &VertexColors, indices: &[u32; LANES], gamma: Gamma) -> [F<S>; 4] {
+fn vertex_colors<S: Simd>(indices: I<S>, colors: &VertexColors, gamma: Gamma) -> [F<S>; 4] {
     match colors {
-        VertexColors::Linear(colors) => gather_rows(simd, colors, indices),
+        VertexColors::Linear(colors) => gather_rows(colors, indices),
         VertexColors::Srgb(colors) => {
-            let words = gather(colors, I::simd_from(simd, indices.map(|index| index as i32)));
+            let words = gather(colors, indices);
             let bytes = unroll!(channel in [0, 1, 2, 3] => byte(words, channel));
             let rgb = each!(level in V3::truncate(bytes) => {
                 if gamma == Gamma::Srgb { decode_srgb(level) } else { level * (1.0 / 255.0) }

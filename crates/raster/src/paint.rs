@@ -92,14 +92,15 @@ impl<S: Simd> Painter<'_, S> {
         for plane in &planes[1..] {
             uniform &= ids.simd_eq(plane.id.0);
         }
-        if ids[0] == EMPTY {
-            let empty = (uniform & ids.simd_eq(EMPTY)).all_true();
-            if empty {
+        // Indexing one lane would make the compiler take the vector apart.
+        let lowest = ids.reduce_min();
+        if lowest == EMPTY {
+            if uniform.all_true() {
                 canvas.clear_stamp(stamp);
             }
-            return empty;
+            return uniform.all_true();
         }
-        let queue = self.queue_for(simd, ids[0]);
+        let queue = self.queue_for(simd, lowest);
         if !(uniform & self.belongs(queue, ids)).all_true() {
             return false;
         }
@@ -127,15 +128,16 @@ impl<S: Simd> Painter<'_, S> {
                 held |= ids.simd_eq(plane.id.0).to_vector() & (1 << later);
             }
             seen |= held;
-            while let Some(lane) = set_bits(waiting.to_bitmask()).next() {
-                let queue = self.queue_for(simd, ids[lane]);
+            while waiting.any_true() {
+                let lowest = waiting.select(ids, I::splat(simd, EMPTY)).reduce_min();
+                let queue = self.queue_for(simd, lowest);
                 let lanes = waiting & self.belongs(queue, ids);
                 waiting ^= lanes;
                 if lanes.to_bitmask().count_ones() < ENOUGH_LANES {
                     self.enqueue(queue, lanes, ids, pixels | held);
                     continue;
                 }
-                let color = self.shade_spots(queue, lanes.select(ids, I::splat(simd, ids[lane])), pixels | held);
+                let color = self.shade_spots(queue, lanes.select(ids, I::splat(simd, lowest)), pixels | held);
                 for (sum, color) in self.sums.0[stamp].iter_mut().zip(color) {
                     (lanes.select(color, F::splat(simd, 0.0)) + F::simd_from(simd, sum.0)).store_array(&mut sum.0);
                 }
@@ -193,10 +195,11 @@ impl<S: Simd> Painter<'_, S> {
         }
         let live = lane_numbers(simd).simd_lt(count as i32);
         let [ids, spots] = unroll!(values in [&mut queue.ids, &mut queue.spots] => {
-            let first = live.select(I::from_slice(simd, &values[..LANES]), I::splat(simd, values[0]));
+            let first = I::from_slice(simd, &values[..LANES]);
             values.copy_within(LANES.., 0);
             first
         });
+        let ids = live.select(ids, I::splat(simd, live.select(ids, I::splat(simd, EMPTY)).reduce_min()));
         queue.length -= count;
         let color = self.shade_spots(index, ids, spots);
         for (lane, spot) in spots.as_slice()[..count].iter().enumerate() {

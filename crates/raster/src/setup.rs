@@ -10,13 +10,9 @@ use crate::view::{Draw, View};
 
 /// The vertex indices of sixteen triangles, corner by corner.
 #[inline(always)]
-pub(crate) fn corner_indices(mesh: &Mesh, triangles: &[u32; LANES]) -> [[u32; LANES]; 3] {
-    let all = mesh.indices.as_chunks::<3>().0;
-    let mut corners = [[0; LANES]; 3];
-    for (lane, &triangle) in triangles.iter().enumerate() {
-        [corners[0][lane], corners[1][lane], corners[2][lane]] = all[triangle as usize];
-    }
-    corners
+pub(crate) fn corner_indices<S: Simd>(mesh: &Mesh, triangles: I<S>) -> [I<S>; 3] {
+    let [a, b, c, _] = gather_rows(mesh.indices.as_chunks::<3>().0, triangles);
+    [a, b, c]
 }
 
 /// The sums are in the order of glam's matrix product, which `clip` uses.
@@ -44,13 +40,14 @@ pub(crate) struct Batch<S: Simd> {
 impl<S: Simd> Batch<S> {
     /// Projects the first `count` of the triangles, and keeps those that may cover a sample `within` some pixels.
     #[inline(always)]
-    pub(crate) fn new(simd: S, view: &View, draw: &Draw, triangles: &[u32; LANES], count: usize, within: Rect) -> Self {
+    pub(crate) fn new(view: &View, draw: &Draw, triangles: I<S>, count: usize, within: Rect) -> Self {
+let simd = triangles.simd;
         let indices = corner_indices(draw.mesh, triangles);
         let zero = I::splat(simd, 0);
         let (mut at, mut depth) = ([[zero; 2]; 3], [F::splat(simd, 0.0); 3]);
         let (mut inside, mut behind) = (Mask::splat(simd, true), Mask::splat(simd, true));
         for corner in 0..3 {
-            let position = V3::truncate(gather_rows(simd, &draw.mesh.positions, &indices[corner]));
+            let position = V3::truncate(gather_rows(&draw.mesh.positions, indices[corner]));
             let [x, y, z, w] = to_clip(&draw.to_clip, position);
             let band = w * GUARD_BAND;
             inside &= z.simd_le(w) & x.abs().simd_lt(band) & y.abs().simd_lt(band) & band.simd_lt(f32::INFINITY);

@@ -1,6 +1,7 @@
 //! The nearest triangle at each sample of one tile.
 
 use fearless_simd_macros::simd;
+use stenope_core::RUN;
 use stenope_core::simd::*;
 
 use crate::bins::Entry;
@@ -56,16 +57,22 @@ impl Visibility {
                     continue;
                 }
                 let draw = draw.get_or_insert_with(|| view.draw(entry.instance as usize));
+                if entry.members == u64::MAX {
+                    for first in (entry.first as i32..).step_by(LANES).take(RUN / LANES) {
+                        self.draw_batch(lane_numbers(simd) + first, LANES, view, draw, tile);
+                    }
+                    continue;
+                }
                 for member in set_bits(entry.members) {
-                    triangles[count] = entry.first + member as u32;
+                    triangles[count] = entry.first as i32 + member as i32;
                     count += 1;
                     if count == LANES {
-                        self.draw_batch(simd, view, draw, &triangles, std::mem::take(&mut count), tile);
+                        self.draw_batch(I::simd_from(simd, triangles), std::mem::take(&mut count), view, draw, tile);
                     }
                 }
             }
             if let Some(draw) = draw.filter(|_| count > 0) {
-                self.draw_batch(simd, view, &draw, &triangles, count, tile);
+                self.draw_batch(I::simd_from(simd, triangles), count, view, &draw, tile);
             }
         }
     }
@@ -87,20 +94,13 @@ impl Visibility {
     }
 
     #[simd]
-    fn draw_batch<S: Simd>(
-        &mut self,
-        simd: S,
-        view: &View,
-        draw: &Draw,
-        triangles: &[u32; LANES],
-        count: usize,
-        tile: Rect,
-    ) {
-        let batch = Batch::new(simd, view, draw, triangles, count, tile);
+    fn draw_batch<S: Simd>(&mut self, triangles: I<S>, count: usize, view: &View, draw: &Draw, tile: Rect) {
+let simd = triangles.simd;
+        let batch = Batch::new(view, draw, triangles, count, tile);
         if batch.plain | batch.crossing == 0 {
             return;
         }
-        let ids = I::simd_from(simd, triangles.map(|triangle| triangle as i32)) + draw.ids.start;
+        let ids = triangles + draw.ids.start;
         let target = &mut self.planes.as_mut_slice();
         match view.samples {
             Samples::One => cover_batch::<S, 1>(simd, view, draw, &batch, ids, tile, target),

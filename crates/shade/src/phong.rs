@@ -14,8 +14,9 @@ pub(crate) fn shade<S: Simd>(terms: &Phong, lights: &[Light], base: V3<S>, at: &
         let mut reflected = base * (at.normal.dot(to_light).at_least(0.0) * terms.diffuse);
         if terms.specular != 0.0 {
             let halfway = to_light + at.to_eye;
-            let alignment = at.normal.dot(halfway) / halfway.dot(halfway).sqrt();
-            reflected += pow(alignment.at_least(0.0), terms.shininess) * terms.specular;
+            // Squared, so that the halfway vector needs no square root.
+            let alignment = square(at.normal.dot(halfway).at_least(0.0)) / halfway.dot(halfway);
+            reflected += pow(alignment, terms.shininess / 2.0) * terms.specular;
         }
         color += reflected * irradiance;
     }

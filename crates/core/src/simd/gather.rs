@@ -1,59 +1,158 @@
 //! Loads from a different place for each lane. Plain loads and shuffles beat the gather instructions on AMD,
 //! and most targets have none.
+//!
+//! This is the project's only unsafe code. One vector comparison checks all sixteen indices, and the loads that
+//! follow are unchecked: with a check for each load, interpolating a dense mesh takes over twice as long.
+#![expect(unsafe_code, reason = "see above")]
 
-use fearless_simd::{f32x4, i32x4, u64x2};
+use bytemuck::Pod;
+use fearless_simd::{i32x4, u64x2};
 
-use super::{Bytes, F, I, Simd, SimdBase, SimdCombine, SimdFrom};
+use super::{Bytes, I, Simd, SimdBase, SimdCombine, SimdFrom, SimdInt, SimdMask};
 use crate::unroll;
 
-/// `words[index]` for each lane.
+/// Words, and sixteen places among them where `N` in a row can be read.
+struct Places<'a, const N: usize> {
+    words: &'a [[u8; 4]],
+    starts: [u32; 16],
+}
+
+impl<'a, const N: usize> Places<'a, N> {
+    #[inline(always)]
+    fn new<S: Simd>(words: &'a [[u8; 4]], starts: I<S>) -> Option<Self> {
+        let last = u32::try_from(words.len().checked_sub(N)?).unwrap_or(u32::MAX);
+        let starts = starts.cast_unsigned();
+        // Left to itself, the compiler moves each start out of the vector with two slow instructions.
+        starts.simd_le(last).all_true().then(|| Self { words, starts: std::hint::black_box(starts.to_array()) })
+    }
+
+    #[inline(always)]
+    fn read<T: Pod>(&self, lane: usize) -> T {
+        const { assert!(size_of::<T>() == 4 * N) };
+        // SAFETY: `new` found `N` words from each start, `T` is that large, and any bytes are a valid `Pod`.
+        unsafe { self.words.as_ptr().add(self.starts[lane] as usize).cast::<T>().read_unaligned() }
+    }
+}
+
+/// Joins four vectors of four lanes.
+#[inline(always)]
+fn join<S: Simd>([a, b, c, d]: [i32x4<S>; 4]) -> I<S> {
+    a.combine(b).combine(c.combine(d))
+}
+
+/// `words[index]` for each lane. Panics if an index is out of range.
 #[inline(always)]
 pub fn gather<S: Simd>(words: &[[u8; 4]], indices: I<S>) -> I<S> {
-    let at = indices.to_array();
-    let words = unroll!(lane in [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] => {
-        i32::from_le_bytes(words[at[lane] as u32 as usize])
-    });
+    let places = Places::<1>::new(words, indices).expect("indices in range");
+    let words = unroll!(lane in [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] => places.read::<i32>(lane));
     I::simd_from(indices.simd, words)
 }
 
-/// `words[index]` and `words[index + 1]` for each lane.
+/// `words[index]` and `words[index + 1]` for each lane. Panics if an index is out of range.
 #[inline(always)]
 pub fn gather_pairs<S: Simd>(words: &[[u8; 4]], indices: I<S>) -> [I<S>; 2] {
-    let at = indices.to_array();
+    let places = Places::<2>::new(words, indices).expect("indices in range");
     let quarters = unroll!(quarter in [0, 4, 8, 12] => {
-        let [low, high] = unroll!(half in [0, 2] => {
-            let pairs = unroll!(lane in [0, 1] => {
-                let index = at[quarter + half + lane] as u32 as usize;
-                bytemuck::pod_read_unaligned::<u64>(words[index..index + 2].as_flattened())
-            });
-            u64x2::simd_from(indices.simd, pairs).bitcast::<i32x4<S>>()
+        let [low, high] = unroll!(lane in [quarter, quarter + 2] => {
+            u64x2::simd_from(indices.simd, [places.read(lane), places.read(lane + 1)]).bitcast::<i32x4<S>>()
         });
         [low.unzip_low(high), low.unzip_high(high)]
     });
-    unroll!(i in [0, 1] => quarters[0][i].combine(quarters[1][i]).combine(quarters[2][i].combine(quarters[3][i])))
+    unroll!(i in [0, 1] => join(unroll!(quarter in [0, 1, 2, 3] => quarters[quarter][i])))
 }
 
 /// `rows[index]` for each lane, turned so that each vector holds one component. Components past `N` mean nothing.
+/// Panics if an index is out of range.
 #[inline(always)]
-pub fn gather_rows<S: Simd, const N: usize>(simd: S, rows: &[[f32; N]], indices: &[u32; 16]) -> [F<S>; 4] {
-    let values = rows.as_flattened();
+pub fn gather_rows<S: Simd, T: Pod, V, const N: usize>(rows: &[[T; N]], indices: I<S>) -> [V; 4]
+where
+    V: Bytes<Bytes = <I<S> as Bytes>::Bytes>,
+{
+    const { assert!(size_of::<T>() == 4 && N <= 4) };
+    let words: &[[u8; 4]] = bytemuck::cast_slice(rows.as_flattened());
+    // Each load takes four words, which the last row may not have. Nor do starts fit a lane in the very largest arrays.
+    let places = Places::<4>::new(words, indices * N as i32).filter(|_| u32::try_from(words.len()).is_ok());
+    let columns = match places {
+        Some(places) => transposed(indices.simd, &places),
+        None => {
+            let columns = one_by_one(words, N, indices.to_array());
+            unroll!(i in [0, 1, 2, 3] => I::simd_from(indices.simd, columns[i]))
+        }
+    };
+    unroll!(i in [0, 1, 2, 3] => columns[i].bitcast())
+}
+
+#[cold]
+fn one_by_one(words: &[[u8; 4]], row_length: usize, indices: [i32; 16]) -> [[i32; 16]; 4] {
+    let word = |index: i32, column: usize| words[index as u32 as usize * row_length + column.min(row_length - 1)];
+    [0, 1, 2, 3].map(|column| indices.map(|index| i32::from_ne_bytes(word(index, column))))
+}
+
+#[inline(always)]
+fn transposed<S: Simd>(simd: S, places: &Places<4>) -> [I<S>; 4] {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = simd.level().as_avx2() {
+        let [low, high] = unroll!(first in [0, 8] => x86::transposed_eight(avx2, places, first));
+        return unroll!(i in [0, 1, 2, 3] => I::simd_from(simd, bytemuck::cast::<_, [i32; 16]>([low[i], high[i]])));
+    }
     let quarters = unroll!(quarter in [0, 4, 8, 12] => {
-        let [a, b, c, d] = unroll!(lane in [0, 1, 2, 3] => {
-            let start = indices[quarter + lane] as usize * N;
-            // One wide load reaches into the next row, which the last row does not have.
-            f32x4::simd_from(simd, match values.get(start..start + 4) {
-                Some(&[x, y, z, w]) => [x, y, z, w],
-                _ => padded(&values[start..]),
-            })
-        });
+        let [a, b, c, d] = unroll!(lane in [0, 1, 2, 3] => i32x4::simd_from(simd, places.read::<[i32; 4]>(quarter + lane)));
         let (ac, bd) = (a.interleave(c), b.interleave(d));
         let (low, high) = (ac.0.interleave(bd.0), ac.1.interleave(bd.1));
         [low.0, low.1, high.0, high.1]
     });
-    unroll!(i in [0, 1, 2, 3] => quarters[0][i].combine(quarters[1][i]).combine(quarters[2][i].combine(quarters[3][i])))
+    unroll!(i in [0, 1, 2, 3] => join(unroll!(quarter in [0, 1, 2, 3] => quarters[quarter][i])))
 }
 
-#[inline(always)]
-fn padded(values: &[f32]) -> [f32; 4] {
-    [values[0], values[1], values.get(2).copied().unwrap_or(0.0), 0.0]
+/// AVX shuffles two groups of four at once, which the portable operations cannot ask for.
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use std::arch::x86_64::*;
+
+    use super::{Places, unroll};
+
+    fearless_simd::kernel!(
+        #[inline(always)]
+        pub(super) fn transposed_eight(_avx2: Avx2, places: &Places<'_, 4>, first: usize) -> [__m256; 4] {
+            let [a, b, c, d] = unroll!(i in [0, 1, 2, 3] => _mm256_set_m128(places.read(first + 4 + i), places.read(first + i)));
+            let (ab_low, ab_high) = (_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
+            let (cd_low, cd_high) = (_mm256_unpacklo_ps(c, d), _mm256_unpackhi_ps(c, d));
+            [
+                _mm256_shuffle_ps::<0b01_00_01_00>(ab_low, cd_low),
+                _mm256_shuffle_ps::<0b11_10_11_10>(ab_low, cd_low),
+                _mm256_shuffle_ps::<0b01_00_01_00>(ab_high, cd_high),
+                _mm256_shuffle_ps::<0b11_10_11_10>(ab_high, cd_high),
+            ]
+        }
+    );
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::simd::{dispatch, levels};
+
+    #[test]
+    fn every_level_reads_the_right_rows_up_to_the_last() {
+        let rows: Vec<[i32; 3]> = (0..20).map(|row| [0, 1, 2].map(|column| row * 10 + column)).collect();
+        for (level, limit) in levels().into_iter().flat_map(|level| [(level, 19), (level, 20)]) {
+            let indices: [i32; 16] = std::array::from_fn(|lane| lane as i32 * 17 % limit);
+            let words: &[[u8; 4]] = bytemuck::cast_slice(&rows);
+            dispatch!(level, simd => {
+                let at = I::simd_from(simd, indices);
+                let columns: [I<_>; 4] = gather_rows(&rows, at);
+                for column in 0..3 {
+                    assert_eq!(columns[column].to_array(), indices.map(|row| rows[row as usize][column]));
+                }
+                assert_eq!(gather(words, at * 3).to_array(), columns[0].to_array());
+                assert_eq!(gather_pairs(words, at * 3 + 1).map(|pair| pair.to_array()), [1, 2].map(|i| columns[i].to_array()));
+            });
+        }
+    }
+
+    #[test]
+    #[should_panic(expected = "indices in range")]
+    fn an_index_out_of_range_is_never_read() {
+        dispatch!(levels()[0], simd => gather_pairs(&[[0; 4]; 8], I::splat(simd, 7))[0][0]);
+    }
 }

@@ -66,20 +66,17 @@ pub fn exp2<S: Simd>(power: F<S>) -> F<S> {
     (series.bitcast::<I<S>>() + (whole << 23)).bitcast()
 }
 
-/// `base` to the power, for a base from 0 up. Small whole powers are multiplied out, which is faster.
+/// `base` to the power, for a base from 0 up. Small powers of two are squared out, which is faster.
 #[inline(always)]
 pub fn pow<S: Simd>(base: F<S>, power: f32) -> F<S> {
-    let whole = power as u32;
-    if whole as f32 != power || !(1..=1024).contains(&whole) {
+    let (squarings, mantissa) = ((power.to_bits() >> 23).wrapping_sub(127), power.to_bits() << 9);
+    if mantissa != 0 || squarings > 6 {
         return exp2(log2(base.at_least(f32::MIN_POSITIVE)) * power);
     }
-    let mut product = base;
-    for bit in (0..whole.ilog2()).rev() {
-        // The floor keeps the square clear of subnormals.
-        product = square(product.at_least(1e-12));
-        if whole >> bit & 1 == 1 {
-            product *= base;
-        }
+    // The floor keeps the result clear of slow subnormals.
+    let mut product = base.at_least(f32::from_bits((127 - (64 >> squarings)) << 23));
+    for _ in 0..squarings {
+        product = square(product);
     }
     product
 }

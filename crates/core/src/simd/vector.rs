@@ -21,7 +21,7 @@ pub struct V3<S: Simd> {
 #[macro_export]
 macro_rules! each {
     ($($name:ident in $vector:expr),+ => $body:expr) => {{
-        $(let $name = $vector;)+
+        $(let $name = &$vector;)+
         $crate::simd::V3 {
             x: { $(let $name = $name.x;)+ $body },
             y: { $(let $name = $name.y;)+ $body },
