@@ -1,13 +1,14 @@
 //! Numbers for distinct values: what turns loose corners into shared vertices.
 //!
 //! Neighbours in a file mostly share their vertices, so each chunk is welded first in a table that fits the cache,
-//! and only what is left goes through the large one.
+//! and what is left is dealt by hash into shards, whose tables fit it too.
 
 use std::hash::{BuildHasher, RandomState};
 
 use rayon::prelude::*;
 
 const KEYS_PER_CHUNK: usize = 1 << 16;
+const SHARDS: usize = 64;
 
 /// Some keys, with each distinct one stored once.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,12 +33,69 @@ pub fn weld<const N: usize>(count: usize, key: impl Fn(usize) -> [u32; N] + Sync
     if chunks.len() <= 1 {
         return Welded { keys: chunks.pop().unwrap_or_default(), indices };
     }
-    let mut table = Table::new(chunks.iter().map(Vec::len).sum(), seed);
-    let numbers: Vec<Vec<u32>> = chunks.into_iter().map(|keys| table.number_all(&keys)).collect();
+    let (keys, numbers) = merge(&chunks, seed);
     indices.par_chunks_mut(KEYS_PER_CHUNK).zip(numbers).for_each(|(indices, numbers)| {
         indices.iter_mut().for_each(|index| *index = numbers[*index as usize]);
     });
-    Welded { keys: table.keys, indices }
+    Welded { keys, indices }
+}
+
+/// A chunk, and a place among its distinct keys.
+type Place = [u16; 2];
+
+/// The distinct keys of all chunks, and where each chunk's keys are among them.
+fn merge<const N: usize>(chunks: &[Vec<[u32; N]>], seed: u64) -> (Vec<[u32; N]>, Vec<Vec<u32>>) {
+    let deal = |keys: &Vec<[u32; N]>| {
+        let mut shards: [Vec<u16>; SHARDS] = std::array::from_fn(|_| Vec::with_capacity(keys.len() / SHARDS * 5 / 4));
+        keys.iter().enumerate().for_each(|(i, &key)| shards[scale(hash(key, !seed), SHARDS)].push(i as u16));
+        shards
+    };
+    let dealt: Vec<_> = chunks.par_iter().map(deal).collect();
+    let repeats_in = |shard: usize| {
+        let mut table = Table::new(dealt.iter().map(|shards| shards[shard].len()).sum(), seed);
+        let (mut firsts, mut repeats) = (Vec::<Place>::new(), Vec::new());
+        for (chunk, (keys, shards)) in chunks.iter().zip(&dealt).enumerate() {
+            // Fetched ahead of the probing, whose branches would make these cache misses wait for each other.
+            let members: Vec<_> = shards[shard].iter().map(|&i| (keys[usize::from(i)], [chunk as u16, i])).collect();
+            for (key, place) in members {
+                match firsts.get(table.number(key) as usize) {
+                    Some(&first) => repeats.push((place, first)),
+                    None => firsts.push(place),
+                }
+            }
+        }
+        repeats
+    };
+    let mut repeats: Vec<(Place, Place)> = (0..SHARDS).into_par_iter().flat_map_iter(repeats_in).collect();
+    repeats.par_sort_unstable();
+
+    let mut distinct = Vec::with_capacity(chunks.iter().map(Vec::len).sum::<usize>() - repeats.len());
+    let (mut numbers, mut repeats) = (Vec::<Vec<u32>>::new(), repeats.into_iter().peekable());
+    for (chunk, keys) in chunks.iter().enumerate() {
+        let number = |(i, &key)| match repeats.next_if(|&(place, _)| place == [chunk as u16, i as u16]) {
+            Some((_, [chunk, i])) => numbers[usize::from(chunk)][usize::from(i)],
+            None => {
+                distinct.push(key);
+                distinct.len() as u32 - 1
+            }
+        };
+        let own = keys.iter().enumerate().map(number).collect();
+        numbers.push(own);
+    }
+    (distinct, numbers)
+}
+
+#[inline(always)]
+fn hash<const N: usize>(key: [u32; N], seed: u64) -> u64 {
+    const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
+    let mix = |hash: u64, word: u32| (hash ^ u64::from(word)).wrapping_mul(GOLDEN_RATIO).rotate_left(32);
+    key.into_iter().fold(seed, mix).wrapping_mul(GOLDEN_RATIO)
+}
+
+/// A hash as a number below `count`.
+#[inline(always)]
+fn scale(hash: u64, count: usize) -> usize {
+    ((u128::from(hash) * count as u128) >> 64) as usize
 }
 
 /// A key that is the same for equal coordinates, 0 and −0 included.
@@ -60,23 +118,11 @@ impl<const N: usize> Table<N> {
     }
 
     #[inline(always)]
-    fn home(&self, key: [u32; N]) -> usize {
-        const GOLDEN_RATIO: u128 = 0x9E37_79B9_7F4A_7C15;
-        let mix = |hash: u64, pair: &[u32]| {
-            let word = pair.iter().fold(0, |word, &half| word << 32 | u64::from(half));
-            let product = u128::from(hash ^ word) * GOLDEN_RATIO;
-            product as u64 ^ (product >> 64) as u64
-        };
-        let hash = key.chunks(2).fold(self.seed, mix).wrapping_mul(GOLDEN_RATIO as u64);
-        ((u128::from(hash) * self.slots.len() as u128) >> 64) as usize
-    }
-
-    #[inline(always)]
     fn number(&mut self, key: [u32; N]) -> u32 {
-        let mut slot = self.home(key);
+        let mut slot = scale(hash(key, self.seed), self.slots.len());
         loop {
             match self.slots[slot].checked_sub(1) {
-                Some(number) if self.keys[number as usize] == key => return number,
+                Some(number) if (0..N).all(|i| self.keys[number as usize][i] == key[i]) => return number,
                 Some(_) => slot = if slot + 1 < self.slots.len() { slot + 1 } else { 0 },
                 None => {
                     self.keys.push(key);
@@ -85,10 +131,6 @@ impl<const N: usize> Table<N> {
                 }
             }
         }
-    }
-
-    fn number_all(&mut self, keys: &[[u32; N]]) -> Vec<u32> {
-        keys.iter().map(|&key| self.number(key)).collect()
     }
 }
 

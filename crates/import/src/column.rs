@@ -48,6 +48,7 @@ impl<T: Copy + Default + PartialEq + Send + Sync> Column<T> {
     }
 
     /// Adds `count` copies of a value.
+    #[inline(always)]
     pub(crate) fn push_many(&mut self, value: T, count: usize) {
         if count > 0 {
             self.push(value);

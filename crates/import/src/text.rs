@@ -53,6 +53,13 @@ fn is_space(byte: u8) -> bool {
     byte <= b' '
 }
 
+#[cold]
+fn after_blank_line(text: &[u8]) -> Option<&[u8]> {
+    let blanks = text.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+    let ([b'\r', b'\n', rest @ ..] | [b'\r' | b'\n', rest @ ..]) = &text[blanks..] else { return None };
+    Some(rest)
+}
+
 /// A place in some text. Only the methods that say so leave the line.
 #[derive(Clone, Copy)]
 pub(crate) struct Cursor<'a> {
@@ -78,7 +85,7 @@ impl<'a> Cursor<'a> {
     }
 
     #[cold]
-    pub(crate) fn error(&self, cause: impl Display) -> Error {
+    pub(crate) fn error(self, cause: impl Display) -> Error {
         Error::invalid(cause).at(format_args!("line {}", self.line()))
     }
 
@@ -99,26 +106,28 @@ impl<'a> Cursor<'a> {
         !self.rest.is_empty()
     }
 
+    /// Goes to the next word on any line that is not in a comment.
+    #[inline(always)]
+    pub(crate) fn seek_past_comments(&mut self) {
+        while self.seek_word() && !self.has_word() {
+            self.rest_of_line();
+        }
+    }
+
     /// Goes to the next word before any `#` comment, and tells whether there is one. A backslash continues the line.
     #[inline(always)]
     pub(crate) fn has_word(&mut self) -> bool {
         loop {
-            let here = self.rest;
-            match here {
+            self.rest = match self.rest {
                 [] | [b'\n' | b'\r' | b'#', ..] => return false,
-                [0..=b' ', rest @ ..] => self.rest = rest,
-                [b'\\', rest @ ..] if self.continue_line(rest) => {}
+                [0..=b' ', rest @ ..] => rest,
+                [b'\\', rest @ ..] => match after_blank_line(rest) {
+                    Some(next_line) => next_line,
+                    None => return true,
+                },
                 _ => return true,
-            }
+            };
         }
-    }
-
-    #[cold]
-    fn continue_line(&mut self, after_backslash: &'a [u8]) -> bool {
-        let blanks = after_backslash.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
-        let ([b'\r', b'\n', rest @ ..] | [b'\r' | b'\n', rest @ ..]) = &after_backslash[blanks..] else { return false };
-        self.rest = rest;
-        true
     }
 
     /// The next word, or nothing at the end of the line.
@@ -145,7 +154,9 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub(crate) fn accept(&mut self, byte: u8) -> bool {
         let found = self.rest.first() == Some(&byte);
-        self.take(usize::from(found));
+        if found {
+            self.take(1);
+        }
         found
     }
 

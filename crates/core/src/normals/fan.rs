@@ -19,33 +19,13 @@ const FARTHEST_LEAN: f64 = 0.643;
 const MAX_NEIGHBOURS: usize = 7;
 
 /// A triangle, seen from one of its corners.
-pub(super) struct Wedge {
+struct Wedge {
     corner: u32,
     /// The places of the next and of the previous corner.
     ends: [u32; 2],
     normal: DVec3,
     weight: f64,
     smoothing: Smoothing,
-}
-
-impl Wedge {
-    /// `None` if the triangle has no area.
-    #[inline(always)]
-    pub(super) fn new(
-        corner: u32,
-        [at, next, previous]: [DVec3; 3],
-        ends: [u32; 2],
-        smoothing: Smoothing,
-    ) -> Option<Self> {
-        let (out, back) = (next - at, previous - at);
-        let (cross, dot) = (out.cross(back), out.dot(back));
-        let area = cross.length();
-        // The area keeps a large face flat beside a fillet. The angle makes a quad weigh the same whichever way it is
-        // split, and this stand-in for it adds up in the same way over the parts of a right angle.
-        let angle = 1.0 - dot / (dot.abs() + area);
-        let wedge = Self { corner, ends, normal: cross * area.recip(), weight: area * angle, smoothing };
-        (area > 0.0 && area.is_finite()).then_some(wedge)
-    }
 }
 
 /// One of a wedge's two edges.
@@ -67,19 +47,33 @@ pub(super) struct Fan {
 }
 
 impl Fan {
-    /// Returns the normal of the first wedge, and lists the corners that need another.
+    /// Adds a corner, given its two edges and the places where they end, unless its triangle has no area.
     #[inline(always)]
-    pub(super) fn blend(&mut self, wedges: impl Iterator<Item = Wedge>, exceptions: &mut Vec<Exception>) -> [f32; 3] {
-        self.wedges.clear();
-        self.wedges.extend(wedges);
+    pub(super) fn add(&mut self, corner: u32, [out, back]: [DVec3; 2], ends: [u32; 2], smoothing: Smoothing) {
+        let (cross, dot) = (out.cross(back), out.dot(back));
+        let area = cross.length();
+        // The area keeps a large face flat beside a fillet. The angle makes a quad weigh the same whichever way it is
+        // split, and this stand-in for it adds up in the same way over the parts of a right angle.
+        let angle = 1.0 - dot / (dot.abs() + area);
+        if area > 0.0 && area < f64::INFINITY {
+            self.wedges.push(Wedge { corner, ends, normal: cross * area.recip(), weight: area * angle, smoothing });
+        }
+    }
+
+    /// Returns the normal of the first corner, lists those that need another, and empties the fan.
+    #[inline(always)]
+    pub(super) fn finish(&mut self, exceptions: &mut Vec<Exception>) -> [f32; 3] {
         let Some(first) = self.wedges.first() else { return [0.0; 3] };
         let is_alike =
             |wedge: &Wedge| wedge.smoothing == first.smoothing && wedge.normal.dot(first.normal) > HALF_CREASE;
-        if first.smoothing == Smoothing::Flat || !self.wedges.iter().all(is_alike) {
-            return self.blend_between_creases(exceptions);
-        }
-        let sum: DVec3 = self.wedges.iter().map(|wedge| wedge.normal * wedge.weight).sum();
-        sum.normalize_or(first.normal).as_vec3().into()
+        let normal = if first.smoothing != Smoothing::Flat && self.wedges.iter().all(is_alike) {
+            let sum: DVec3 = self.wedges.iter().map(|wedge| wedge.normal * wedge.weight).sum();
+            sum.normalize_or(first.normal).as_vec3().into()
+        } else {
+            self.blend_between_creases(exceptions)
+        };
+        self.wedges.clear();
+        normal
     }
 
     fn blend_between_creases(&mut self, exceptions: &mut Vec<Exception>) -> [f32; 3] {

@@ -5,10 +5,10 @@
 
 mod fan;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
-use self::fan::{Fan, Wedge};
+use self::fan::Fan;
 use crate::{MeshData, position_key, weld};
 
 const ITEMS_PER_TASK: usize = 1 << 13;
@@ -61,8 +61,10 @@ impl MeshData {
         let triangles = self.indices.as_chunks::<3>().0;
         let normal = |vertex: u32| Vec3::from(self.normals[vertex as usize]);
         let is_behind = |&triangle: &usize| {
-            let [a, b, c] = triangles[triangle].map(|vertex| Vec3::from(self.positions[vertex as usize]).as_dvec3());
-            (b - a).cross(c - a).dot(triangles[triangle].map(normal).iter().sum::<Vec3>().as_dvec3()) < 0.0
+            let [a, b, c] = triangles[triangle];
+            let first = self.point(a as usize);
+            let front = (self.point(b as usize) - first).cross(self.point(c as usize) - first);
+            front.dot((normal(a) + normal(b) + normal(c)).as_dvec3()) < 0.0
         };
         let behind: Vec<usize> =
             (0..triangles.len()).into_par_iter().with_min_len(ITEMS_PER_TASK).filter(is_behind).collect();
@@ -87,26 +89,34 @@ impl MeshData {
                 *link = std::mem::replace(&mut heads[place_of(vertex as usize) as usize], corner as u32 + 1);
             }
         }
-        let wedge = |corner: u32| {
-            let (triangle, turn) = (corner as usize / 3, corner as usize % 3);
-            let corners = &self.indices.as_chunks::<3>().0[triangle];
-            let vertices = [turn, [1, 2, 0][turn], [2, 0, 1][turn]].map(|i| corners[i] as usize);
-            let points = vertices.map(|vertex| Vec3::from(self.positions[vertex]).as_dvec3());
-            let smoothing = smoothing.get(triangle).copied().unwrap_or_default();
-            Wedge::new(corner, points, [place_of(vertices[1]), place_of(vertices[2])], smoothing)
-        };
+        let triangles = self.indices.as_chunks::<3>().0;
         let mut usual = vec![[0.0; 3]; places];
         let tasks = usual.par_chunks_mut(ITEMS_PER_TASK).zip(heads.par_chunks(ITEMS_PER_TASK));
         let exceptions = tasks.flat_map_iter(|(usual, heads)| {
             let (mut fan, mut exceptions) = (Fan::default(), Vec::new());
-            for (normal, head) in usual.iter_mut().zip(heads) {
-                let corners = std::iter::successors(head.checked_sub(1), |&at| links[at as usize].checked_sub(1));
-                *normal = fan.blend(corners.filter_map(wedge), &mut exceptions);
+            for (normal, &head) in usual.iter_mut().zip(heads) {
+                let mut link = head;
+                while let Some(corner) = link.checked_sub(1) {
+                    let (triangle, turn) = (corner as usize / 3, corner as usize % 3);
+                    let vertex = |step: usize| triangles[triangle][[0, 1, 2, 0, 1][turn + step]] as usize;
+                    let (at, next, previous) = (vertex(0), vertex(1), vertex(2));
+                    let spokes = [self.point(next) - self.point(at), self.point(previous) - self.point(at)];
+                    let smoothing = smoothing.get(triangle).copied().unwrap_or_default();
+                    fan.add(corner, spokes, [place_of(next), place_of(previous)], smoothing);
+                    link = links[corner as usize];
+                }
+                *normal = fan.finish(&mut exceptions);
             }
             exceptions
         });
         let exceptions = exceptions.collect();
         (usual, exceptions)
+    }
+
+    /// In 64 bits, so that areas neither vanish nor overflow at any scale.
+    #[inline(always)]
+    fn point(&self, vertex: usize) -> DVec3 {
+        Vec3::from(self.positions[vertex]).as_dvec3()
     }
 
     /// Moves corners to copies of their vertices that have the normals they need.

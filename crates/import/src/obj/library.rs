@@ -18,14 +18,12 @@ impl Library {
         let mut library = Self { definitions: BTreeMap::new(), incomplete: false };
         let mut tried = BTreeSet::new();
         for name in statements.iter().flat_map(|statement| file_names(statement)) {
-            let path = companions::path(&name);
+            // A backslash before a space is an escape, not a separator.
+            let path = companions::path(&name.replace("\\ ", " "));
             if !tried.insert(path.clone()) {
                 continue;
             }
-            // A backslash before a space may be meant as an escape.
-            let unescaped =
-                |error| companions::open(&companions::path(&name.replace("\\ ", " ")), context).or(Err(error));
-            match companions::open(&path, context).or_else(unescaped) {
+            match companions::open(&path, context) {
                 Ok(file) => {
                     companions::report_move(&path, &file.path, context);
                     for (name, definition) in mtl::read(&text::decode(&file.bytes), &file.path, context) {

@@ -63,15 +63,7 @@ impl Chunk {
                 [b'v' | b'V', b'n' | b'N'] => {
                     store(&mut vertices.normals, &mut vertices.seen.normals, cursor.vector()?.map(|x| x as f32));
                 }
-                [b'f' | b'F'] | b"fo" => {
-                    let first = chunk.positions.len();
-                    while cursor.has_word() {
-                        let corner = chunk.corner(&mut cursor, &vertices)?;
-                        chunk.push(corner);
-                    }
-                    let size = chunk.positions.len() - first;
-                    chunk.sizes.push_many(size as u32, size.min(1));
-                }
+                [b'f' | b'F'] | b"fo" => cursor = chunk.face(cursor, &vertices)?,
                 [b'l' | b'L'] => chunk.path::<2>(&mut cursor, &vertices)?,
                 [b'p' | b'P'] => chunk.path::<1>(&mut cursor, &vertices)?,
                 [] => {}
@@ -104,6 +96,21 @@ impl Chunk {
         Ok(())
     }
 
+    /// The cursor goes in and out by value, which keeps it in registers: this is where a large file's time goes.
+    #[inline(always)]
+    fn face<'a>(&mut self, mut cursor: Cursor<'a>, vertices: &Vertices) -> Result<Cursor<'a>, Error> {
+        let mut size = 0;
+        while cursor.has_word() {
+            let corner = self.corner(&mut cursor, vertices)?;
+            self.push(corner);
+            size += 1;
+        }
+        if size > 0 {
+            self.sizes.push(size);
+        }
+        Ok(cursor)
+    }
+
     /// The indices in `position/uv/normal`.
     #[inline(always)]
     fn corner(&mut self, cursor: &mut Cursor, Vertices { seen, total, .. }: &Vertices) -> Result<[u32; 3], Error> {
@@ -113,16 +120,23 @@ impl Chunk {
                 cursor.error(format!("vertex {number} is used, but there are {}, counted from 1", total.positions))
             );
         };
-        let mut optional = |seen: usize, total: usize, warning: &'static str| {
-            let Some(number) = cursor.accept(b'/').then(|| cursor.integer()).flatten() else { return ABSENT };
-            resolve(number, seen, total).unwrap_or_else(|| {
-                self.warnings.insert(warning);
-                ABSENT
-            })
-        };
-        let uv = optional(seen.uvs, total.uvs, "faces use texture coordinates that are not in the file");
-        let normal = optional(seen.normals, total.normals, "faces use normals that are not in the file");
+        let uv = self.attribute(cursor, seen.uvs, total.uvs, "faces use texture coordinates that are not in the file");
+        let normal = self.attribute(cursor, seen.normals, total.normals, "faces use normals that are not in the file");
         Ok([position, uv, normal])
+    }
+
+    /// The index after the next slash, if there is one.
+    #[inline(always)]
+    fn attribute(&mut self, cursor: &mut Cursor, seen: usize, total: usize, warning: &'static str) -> u32 {
+        if cursor.accept(b'/')
+            && let Some(number) = cursor.integer()
+        {
+            if let Some(index) = resolve(number, seen, total) {
+                return index;
+            }
+            self.warnings.insert(warning);
+        }
+        ABSENT
     }
 
     #[inline(always)]

@@ -74,9 +74,7 @@ impl<'a> TextRows<'a> {
     #[inline(always)]
     fn next_line(&mut self) {
         self.0.rest_of_line();
-        while self.0.seek_word() && !self.0.has_word() {
-            self.0.rest_of_line();
-        }
+        self.0.seek_past_comments();
     }
 }
 

@@ -1,6 +1,7 @@
 //! The one path from a file's faces to a scene: split into triangles, give them normals, and sort by material.
 
 mod parts;
+mod sweep;
 mod triangulate;
 
 use stenope_core::{Axis, Material, MeshData, SceneData, Smoothing, Topology, VertexColors, weld};
@@ -74,7 +75,7 @@ impl Polygons {
     ) -> Result<SceneData, Error> {
         parts::settle_transparency(&mut materials, &mut self.data.colors, context);
         let [points, lines] = [Topology::Points, Topology::Lines].map(|topology| self.faces_that_are(topology));
-        let triangles = self.triangles(context);
+        let triangles = self.triangles(context)?;
         let parts = parts::sort(self.data, [triangles, lines, points], &materials, context)?;
         Ok(SceneData::flat(parts, materials, up))
     }
@@ -97,10 +98,10 @@ impl Polygons {
     }
 
     /// Takes the triangles. Their normals come before the sorting by material, so that they run across its borders.
-    fn triangles(&mut self, context: &mut Context) -> Primitives {
+    fn triangles(&mut self, context: &mut Context) -> Result<Primitives, Error> {
         let mut inner_edges = Vec::new();
         if self.sizes.constant() != Some(3) {
-            (self.data.indices, inner_edges) = triangulate::all(&self.data, &self.sizes);
+            (self.data.indices, inner_edges) = triangulate::all(&self.data, &self.sizes)?;
         }
         let reversed = self.data.align_normals();
         if reversed > 0 {
@@ -114,7 +115,8 @@ impl Polygons {
             self.data.fill_normals(&self.by_triangle(&self.smoothing).iter().collect::<Vec<_>>());
         }
         let indices = std::mem::take(&mut self.data.indices);
-        Primitives { topology: Topology::Triangles, indices, inner_edges, materials: self.by_triangle(&self.materials) }
+        let materials = self.by_triangle(&self.materials);
+        Ok(Primitives { topology: Topology::Triangles, indices, inner_edges, materials })
     }
 
     fn by_triangle<T: Copy + Default + PartialEq + Send + Sync>(&self, by_face: &Column<T>) -> Column<T> {

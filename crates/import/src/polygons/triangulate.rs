@@ -5,12 +5,16 @@ use rayon::prelude::*;
 use stenope_core::MeshData;
 use stenope_core::glam::{DVec3, Vec3};
 
-use crate::column::{Column, share};
+use super::sweep;
+use crate::Error;
+use crate::column::{Column, in_order, share};
 
 const FACES_PER_TASK: usize = 1 << 12;
+/// Clipping ears makes the best of a faulty polygon, but is too slow for one with more corners than this.
+const MAX_EAR_CLIPPED: usize = 10_000;
 
 /// The indices and the inner edges of the triangles of all faces with three corners or more.
-pub(super) fn all(data: &MeshData, sizes: &Column<u32>) -> (Vec<u32>, Vec<u8>) {
+pub(super) fn all(data: &MeshData, sizes: &Column<u32>) -> Result<(Vec<u32>, Vec<u8>), Error> {
     let triangles_in = |size: u32| size.saturating_sub(2) as usize;
     let count = sizes.iter().map(triangles_in).sum();
     let (mut triangles, mut inner_edges) = (vec![[0; 3]; count], vec![0; count]);
@@ -23,20 +27,21 @@ pub(super) fn all(data: &MeshData, sizes: &Column<u32>) -> (Vec<u32>, Vec<u8>) {
         tasks.push((sizes.clone(), corners, share(&mut free_triangles, count), share(&mut free_edges, count)));
         corners = &corners[sizes.map(|size| size as usize).sum()..];
     }
-    tasks.into_par_iter().for_each(|(sizes, mut corners, triangles, inner_edges)| {
+    in_order(tasks.into_par_iter().map(|(sizes, mut corners, triangles, inner_edges)| {
         let mut splitter = Splitter::default();
         let mut outputs = triangles.iter_mut().zip(inner_edges);
         for size in sizes {
             let face;
             (face, corners) = corners.split_at(size as usize);
             let points = face.iter().map(|&vertex| Vec3::from(data.positions[vertex as usize]).as_dvec3());
-            for (&[a, b, c], (triangle, inner)) in splitter.split(points).iter().zip(&mut outputs) {
+            for (&[a, b, c], (triangle, inner)) in splitter.split(points)?.iter().zip(&mut outputs) {
                 *triangle = [a, b, c].map(|corner| face[corner as usize]);
                 *inner = u8::from(a + 1 != b) | u8::from(b + 1 != c) << 1 | u8::from(c + 1 != a + size) << 2;
             }
         }
-    });
-    (triangles.into_flattened(), inner_edges)
+        Ok::<_, Error>(())
+    }))?;
+    Ok((triangles.into_flattened(), inner_edges))
 }
 
 /// Space for the work on one polygon, to use again for the next.
@@ -50,7 +55,7 @@ struct Splitter {
 
 impl Splitter {
     /// Triangles as numbers of the polygon's corners, each in rising order.
-    fn split(&mut self, points: impl Iterator<Item = DVec3>) -> &[[u32; 3]] {
+    fn split(&mut self, points: impl Iterator<Item = DVec3>) -> Result<&[[u32; 3]], Error> {
         let mut first = None;
         self.points.clear();
         self.points.extend(points.map(|point| point - *first.get_or_insert(point)));
@@ -60,14 +65,19 @@ impl Splitter {
         self.corners.clear();
         if normal.is_finite() && fan.into_iter().any(|triangle| triangle.dot(normal) < 0.0) {
             let across = normal.abs().max_position();
-            let flat = self.points.iter().map(|point| [point[(across + 1) % 3], point[(across + 2) % 3]]);
-            self.earcut.earcut(flat, &[], &mut self.corners);
+            let mirror = normal[across].signum();
+            let flat = self.points.iter().map(|point| [point[(across + 1) % 3] * mirror, point[(across + 2) % 3]]);
+            if self.points.len() <= MAX_EAR_CLIPPED {
+                self.earcut.earcut(flat, &[], &mut self.corners);
+            } else if sweep::triangulate(&flat.map(Into::into).collect::<Vec<_>>(), &mut self.corners).is_none() {
+                return Err(Error::invalid(format!("a polygon of {} corners crosses itself", self.points.len())));
+            }
             // Corners that are in line are skipped; empty triangles keep the count.
             self.corners.resize(3 * count, 0);
             self.corners.as_chunks_mut::<3>().0.iter_mut().for_each(|triangle| triangle.sort_unstable());
         } else {
             self.corners.extend((1..=count as u32).flat_map(|corner| [0, corner, corner + 1]));
         }
-        self.corners.as_chunks().0
+        Ok(self.corners.as_chunks().0)
     }
 }

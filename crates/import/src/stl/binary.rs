@@ -80,6 +80,11 @@ fn vector(record: &Record, index: usize) -> [f32; 3] {
     [words[0], words[1], words[2]].map(f32::from_le_bytes)
 }
 
+#[inline(always)]
+fn spare(&[.., low, high]: &Record) -> u16 {
+    u16::from_le_bytes([low, high])
+}
+
 pub(super) fn read(bytes: &[u8], context: &mut Context) -> Result<(Polygons, Material), Error> {
     let file = File::new(bytes).ok_or_else(|| Error::invalid("file is cut short in its header"))?;
     let records = file.triangles(context)?;
@@ -89,12 +94,14 @@ pub(super) fn read(bytes: &[u8], context: &mut Context) -> Result<(Polygons, Mat
     let mut polygons = super::welded(Column::repeat(3, records.len()), corners, position);
     let mut material = Material::default();
     let palette = Palette::of(file.header);
-    let color = |record: &Record| palette.color(u16::from_le_bytes([record[48], record[49]]));
+    let color = |record: &Record| palette.color(spare(record));
     let first = records.first().and_then(color);
     if records.par_iter().with_min_len(1 << 16).all(|record| color(record) == first) {
-        // Unless the header announces colours, one value throughout is what an exporter left in its buffer.
-        let announced = first.filter(|_| matches!(palette, Palette::Materialise { .. }));
-        material.base_color = announced.map(|[r, g, b, _]| Color::Srgb(Vec3::from([r, g, b].map(f32::from)) / 255.0));
+        // Uninitialised memory and padding repeat one byte, as in 0xCCCC and 0xFFFF. Colours rarely do.
+        let is_filler = matches!(palette, Palette::VisCam)
+            && records.first().is_some_and(|record| spare(record) == spare(record).swap_bytes());
+        let whole = first.filter(|_| !is_filler);
+        material.base_color = whole.map(|[r, g, b, _]| Color::Srgb(Vec3::from([r, g, b].map(f32::from)) / 255.0));
     } else if palette.explains(records) {
         const UNPAINTED: [u8; 4] = [200, 200, 200, 255];
         polygons.paint_faces(&records.iter().map(|record| color(record).unwrap_or(UNPAINTED)).collect::<Vec<_>>());
@@ -137,9 +144,6 @@ impl Palette {
 
     /// Whether a writer of colours could have left these bytes: it has no reason to set others without the top bit.
     fn explains(self, records: &[Record]) -> bool {
-        records
-            .iter()
-            .map(|record| u16::from_le_bytes([record[48], record[49]]))
-            .all(|spare| spare == 0 || self.color(spare).is_some())
+        records.iter().map(spare).all(|spare| spare == 0 || self.color(spare).is_some())
     }
 }

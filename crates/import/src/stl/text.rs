@@ -44,7 +44,7 @@ fn read_chunk(mut cursor: Cursor) -> Result<Facets, Error> {
         let word = cursor.word();
         if is(word, "vertex") {
             let mut coordinate = || {
-                cursor.seek_word();
+                cursor.seek_past_comments();
                 cursor.number()
             };
             facets.corners.push([coordinate()?, coordinate()?, coordinate()?]);

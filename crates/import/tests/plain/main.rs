@@ -1,0 +1,66 @@
+//! STL, OBJ and PLY as exporters write them.
+
+mod obj;
+mod ply;
+mod properties;
+mod stl;
+
+use stenope_core::glam::{DVec3, Vec3};
+use stenope_core::{Topology, VertexColors};
+use stenope_import::{Error, Limits, Model, NoFiles};
+
+fn try_read(bytes: impl AsRef<[u8]>) -> Result<Model, Error> {
+    stenope_import::read(bytes.as_ref().to_vec(), None, &NoFiles, Limits::default())
+}
+
+fn read(bytes: impl AsRef<[u8]>) -> Model {
+    try_read(bytes).unwrap()
+}
+
+fn error(bytes: impl AsRef<[u8]>) -> String {
+    try_read(bytes).unwrap_err().to_string()
+}
+
+/// Triangles, lines and points.
+fn counts(model: &Model) -> [u64; 3] {
+    [Topology::Triangles, Topology::Lines, Topology::Points].map(|topology| model.scene.count(topology))
+}
+
+/// The position of each corner, in drawing order.
+fn corners(model: &Model) -> Vec<DVec3> {
+    let meshes = model.scene.parts.iter().map(|part| &part.mesh);
+    meshes
+        .flat_map(|mesh| mesh.indices.iter().map(|&i| mesh.origin + Vec3::from(mesh.positions[i as usize]).as_dvec3()))
+        .collect()
+}
+
+/// The colour of each corner of the first part.
+fn colors(model: &Model) -> Vec<[u8; 4]> {
+    let mesh = &model.scene.parts[0].mesh;
+    let Some(VertexColors::Srgb(colors)) = &mesh.colors else { return Vec::new() };
+    mesh.indices.iter().map(|&i| colors[i as usize]).collect()
+}
+
+#[track_caller]
+fn assert_warns(model: &Model, words: &str) {
+    assert!(model.warnings.iter().any(|warning| warning.contains(words)), "{:?}", model.warnings);
+}
+
+#[test]
+fn what_is_no_model_is_refused_in_the_extension_s_words() {
+    let refuse = |bytes: &[u8], extension| {
+        stenope_import::read(bytes.to_vec(), extension, &NoFiles, Limits::default()).unwrap_err().to_string()
+    };
+    assert_eq!(refuse(b" \n", Some("stl")), "the file is empty");
+    assert_eq!(refuse(&b"option = value\n".repeat(20), Some("STL")), "not an STL model");
+    assert_eq!(refuse(&b"\0\x7f\xf0".repeat(200), Some("ply")), "not a PLY model");
+    assert!(refuse(b"version https://git-lfs.github.com/spec/v1\n", Some("obj")).contains("Git LFS"));
+}
+
+#[test]
+fn limits_are_kept() {
+    for limits in [Limits { primitives: 1, ..Limits::default() }, Limits { memory: 20, ..Limits::default() }] {
+        let result = stenope_import::read(b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3 1".to_vec(), None, &NoFiles, limits);
+        assert!(matches!(result, Err(Error::Limit(_))));
+    }
+}

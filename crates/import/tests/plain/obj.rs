@@ -1,0 +1,132 @@
+use std::fs;
+
+use stenope_core::glam::{DVec3, Vec2, Vec3};
+use stenope_core::{AlphaMode, Color, Material, Wrap};
+use stenope_import::{Folder, Limits, Model};
+
+use crate::{assert_warns, colors, corners, counts, error, read};
+
+const VERTICES: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n";
+const GREEN: [[u8; 3]; 4] = [[0, 255, 0]; 4];
+
+/// A triangle whose material has these statements, among pictures one row high. Paths start at the model's folder.
+fn with_material(statements: &str, pictures: &[(&str, [[u8; 3]; 4])]) -> Model {
+    let scratch = tempfile::tempdir().unwrap();
+    let home = scratch.path().join("model");
+    fs::create_dir_all(home.join("maps")).unwrap();
+    fs::write(home.join("my look.mtl"), format!("newmtl my skin\n{statements}\nnewmtl unused\nmap_Kd absent.png"))
+        .unwrap();
+    for (path, texels) in pictures {
+        let mut encoder = png::Encoder::new(fs::File::create(home.join(path)).unwrap(), 4, 1);
+        encoder.set_color(png::ColorType::Rgb);
+        encoder.write_header().unwrap().write_image_data(texels.as_flattened()).unwrap();
+    }
+    let text = format!("mtllib my look.mtl\nusemtl my skin\n{VERTICES}vt 0 0\nf 1/1 2/1 3/1");
+    stenope_import::read(text.into(), None, &Folder::new(&home, &home).unwrap(), Limits::default()).unwrap()
+}
+
+fn material(statements: &str, pictures: &[(&str, [[u8; 3]; 4])]) -> Material {
+    with_material(statements, pictures).scene.materials[0].clone()
+}
+
+#[test]
+fn one_face_has_many_spellings() {
+    let clean = corners(&read(format!("{VERTICES}f 1 2 3")));
+    for face in ["f -4 -3 -2\nv 9 9 9", "F\t1  2 3 # remark", "f 1 \\\r\n2 \\ \n3", "f 1// 2// 3//", "# C:\\\nf 1 2 3"]
+    {
+        let model = read(format!("{VERTICES}{face}"));
+        assert_eq!((corners(&model), model.warnings), (clean.clone(), vec![]), "{face}");
+    }
+    assert_eq!(corners(&read(format!("f 1 2 3\n{VERTICES}"))), clean);
+}
+
+#[test]
+fn lines_and_points_are_drawn() {
+    assert_eq!(counts(&read(format!("{VERTICES}l 1 2 3\nf 1 4\np 1 2\nf 1 2 3"))), [1, 3, 2]);
+    assert_eq!(counts(&read(VERTICES)), [0, 0, 4]);
+}
+
+#[test]
+fn faults_name_their_line() {
+    assert_eq!(error(format!("{VERTICES}f 0 1 2")), "line 5: vertex 0 is used, but there are 4, counted from 1");
+    assert_eq!(error("v 0 0 0\rv 1 2\rv 1 1 1"), "line 2: the line ends where a number should be");
+    assert_warns(&read(format!("{VERTICES}f 1//1 2//1 3//1")), "normals that are not in the file");
+    assert_warns(&read(format!("{VERTICES}surf 0 1 0 1 1 2 3 4")), "free-form");
+    assert_warns(&read(format!("mtllib gone.mtl\n{VERTICES}f 1 2 3")), "gone.mtl");
+}
+
+#[test]
+fn vertices_may_have_colours_or_weights() {
+    let model = read("v 0 0 0 1 0.2 0\nv 1 0 0 0.5\nv 0 1 0\nf 1 2 3");
+    assert_eq!(colors(&model), [[255, 51, 0, 255], [255; 4], [255; 4]]);
+}
+
+#[test]
+fn map_coordinates_keep_their_detail_beside_a_stray_vertex() {
+    let model = read("v 0 0 0\nv 5400000.001 7 0\nv 5400000.002 7 0\nv 5400000.001 7.001 0\nf 2 3 4");
+    assert!(corners(&model)[1].distance(DVec3::new(5_400_000.002, 7.0, 0.0)) < 1e-8);
+}
+
+#[test]
+fn smoothing_runs_across_materials_unless_it_is_off() {
+    let normal = |setting| {
+        let model = read(format!("v 0 0 0\nv 0 1 0\nv 5 0 -1\nv -5 0 -1\n{setting}\nf 1 3 2\nusemtl other\nf 1 2 4"));
+        model.scene.parts[0].mesh.normals.first().copied()
+    };
+    assert_eq!([normal(""), normal("s 1"), normal("s off")], [Some([0.0, 0.0, 1.0]), Some([0.0, 0.0, 1.0]), None]);
+}
+
+#[test]
+fn textures_are_found_however_they_are_named() {
+    let names =
+        ["maps/Old Oak.png", ".\\maps\\Old Oak.png", "D:\\work\\OLD OAK.PNG", "/home/Old%20Oak.tga", "\"old oak.png\""];
+    for name in names {
+        let found = material(&format!("MAP_KD {name}"), &[("maps/Old Oak.png", GREEN)]);
+        assert_eq!(found.base_color_map.expect(name).image.pixels()[0], [0, 255, 0, 255]);
+    }
+    let nearest = material("map_Kd C:\\MAPS\\a.png", &[("a.png", [[0; 3]; 4]), ("maps/a.png", GREEN)]);
+    assert_eq!(nearest.base_color_map.unwrap().image.pixels()[0], [0, 255, 0, 255]);
+}
+
+#[test]
+fn a_texture_outside_the_root_is_left_out() {
+    let model = with_material("map_Kd ../a.png", &[("../a.png", GREEN)]);
+    assert_eq!((&model.scene.materials[0].base_color_map, model.warnings.len()), (&None, 1));
+    assert_warns(&model, "--root");
+}
+
+#[test]
+fn map_options_apply_with_v_pointing_down() {
+    let map = material("map_Kd -o 0.5 0.25 -blendu off -s 2 3 1 -clamp on a.png", &[("a.png", GREEN)])
+        .base_color_map
+        .unwrap();
+    assert_eq!(map.transform.transform_point2(Vec2::new(1.0, 0.0)), Vec2::new(2.5, 1.0 - 3.25));
+    assert_eq!(map.sampler.wrap, [Wrap::Clamp; 2]);
+}
+
+#[test]
+fn exporters_habits_do_not_hide_the_model() {
+    assert_eq!(
+        ["Tr 1", "d 0", "Tr 0.25", "d 0.5\nTr 0.25"].map(|text| material(text, &[]).alpha),
+        [1.0, 1.0, 0.75, 0.5]
+    );
+    assert_eq!(material("Kd 0 0 0\nmap_Kd a.png", &[("a.png", GREEN)]).base_color, None);
+    assert_eq!(material("Kd 0 0 0", &[]).base_color, Some(Color::Srgb(Vec3::ZERO)));
+}
+
+#[test]
+fn roughness_comes_from_what_the_material_states() {
+    let roughness = ["", "Ns 30", "Ns 30\nKs 0 0 0", "Ns 30\nPr 0.25"].map(|text| material(text, &[]).roughness);
+    assert_eq!(roughness, [None, Some(0.5), Some(1.0), Some(0.25)]);
+}
+
+#[test]
+fn grey_maps_become_alpha_and_normals() {
+    let pictures =
+        [("a.png", GREEN), ("step.png", [[0; 3], [0; 3], [255; 3], [255; 3]]), ("flat.png", [[128, 128, 255]; 4])];
+    let made = material("map_Kd a.png\nmap_d step.png\nbump step.png", &pictures);
+    assert_eq!(made.alpha_mode, AlphaMode::Mask(0.5));
+    assert_eq!(made.base_color_map.unwrap().image.pixels()[1..3], [[0, 255, 0, 0], [0, 255, 0, 255]]);
+    assert!(made.normal_map.unwrap().image.pixels()[1][0] < 127, "a slope that rises to the right faces left");
+    assert_eq!(material("map_Bump flat.png", &pictures).normal_map.unwrap().image.pixels()[0], [128, 128, 255, 255]);
+}
