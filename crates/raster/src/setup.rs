@@ -41,7 +41,7 @@ impl<S: Simd> Batch<S> {
     /// Projects the first `count` of the triangles, and keeps those that may cover a sample `within` some pixels.
     #[inline(always)]
     pub(crate) fn new(view: &View, draw: &Draw, triangles: I<S>, count: usize, within: Rect) -> Self {
-let simd = triangles.simd;
+        let simd = triangles.simd;
         let indices = corner_indices(draw.mesh, triangles);
         let zero = I::splat(simd, 0);
         let (mut at, mut depth) = ([[zero; 2]; 3], [F::splat(simd, 0.0); 3]);

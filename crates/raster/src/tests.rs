@@ -84,12 +84,13 @@ fn any_triangle() -> impl Strategy<Value = Corners> {
 
 /// Tiny triangles in patches of one run each, which are binned whole and can hide one another.
 fn any_patches() -> impl Strategy<Value = Vec<Corners>> {
-    let patch = (-50f32..50.0, -30f32..30.0, -50f32..-20.0, 0.1f32..6.0, -1f32..1.0).prop_map(|(x, y, z, step, tilt)| {
-        let at = move |i: i32, j: i32| [x + i as f32 * step, y + j as f32 * step, z + i as f32 * step * tilt * 0.3];
-        (0..32).map(|cell| (cell % 8, cell / 8)).flat_map(move |(i, j)| {
-            [[at(i, j), at(i + 1, j), at(i + 1, j + 1)], [at(i, j), at(i + 1, j + 1), at(i, j + 1)]]
-        })
-    });
+    let patch =
+        (-50f32..50.0, -30f32..30.0, -50f32..-20.0, 0.1f32..6.0, -1f32..1.0).prop_map(|(x, y, z, step, tilt)| {
+            let at = move |i: i32, j: i32| [x + i as f32 * step, y + j as f32 * step, z + i as f32 * step * tilt * 0.3];
+            (0..32).map(|cell| (cell % 8, cell / 8)).flat_map(move |(i, j)| {
+                [[at(i, j), at(i + 1, j), at(i + 1, j + 1)], [at(i, j), at(i + 1, j + 1), at(i, j + 1)]]
+            })
+        });
     prop::collection::vec(patch, 1..8).prop_map(|patches| patches.into_iter().flatten().collect())
 }
 
@@ -111,7 +112,8 @@ fn assert_matches_reference(view: &View) {
 fn depth_slack(view: &View, id: i32) -> f64 {
     let draw = view.draw(view.instance_of(id));
     let slack = |piece: crate::clip::Triangle| {
-        let [a, b, c] = piece.corners.map(|corner| DVec3::new(corner.at[0].into(), corner.at[1].into(), corner.depth.into()));
+        let [a, b, c] =
+            piece.corners.map(|corner| DVec3::new(corner.at[0].into(), corner.at[1].into(), corner.depth.into()));
         let normal = (b - a).cross(c - a);
         (normal.x.abs() + normal.y.abs()) / normal.z.abs() * f64::from(PIXEL) * if piece.front { 1e-4 } else { 1e-2 }
     };
@@ -220,7 +222,8 @@ fn at_equal_depth_the_front_face_wins_and_then_the_earlier() {
 
 #[test]
 fn the_far_plane_cuts_triangles() {
-    let scene = scene(&[[[-90.0, -10.0, -1.0], [90.0, -10.0, -1.0], [0.0, -10.0, -900.0]]], true, &[DAffine3::IDENTITY]);
+    let scene =
+        scene(&[[[-90.0, -10.0, -1.0], [90.0, -10.0, -1.0], [0.0, -10.0, -900.0]]], true, &[DAffine3::IDENTITY]);
     let view = View::new(&scene, &Camera { far: 50.0, ..camera(PERSPECTIVE) }, SIZE, Samples::One);
     let top_row = by_tiles(Level::new(), &view).iter().position(Option::is_some).unwrap() / SIZE[0] as usize;
     // 10 below the eye at a distance of 50 is 7 pixels below the middle.

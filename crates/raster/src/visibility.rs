@@ -95,7 +95,7 @@ impl Visibility {
 
     #[simd]
     fn draw_batch<S: Simd>(&mut self, triangles: I<S>, count: usize, view: &View, draw: &Draw, tile: Rect) {
-let simd = triangles.simd;
+        let simd = triangles.simd;
         let batch = Batch::new(view, draw, triangles, count, tile);
         if batch.plain | batch.crossing == 0 {
             return;

@@ -114,7 +114,8 @@ mod x86 {
     fearless_simd::kernel!(
         #[inline(always)]
         pub(super) fn transposed_eight(_avx2: Avx2, places: &Places<'_, 4>, first: usize) -> [__m256; 4] {
-            let [a, b, c, d] = unroll!(i in [0, 1, 2, 3] => _mm256_set_m128(places.read(first + 4 + i), places.read(first + i)));
+            let [a, b, c, d] =
+                unroll!(i in [0, 1, 2, 3] => _mm256_set_m128(places.read(first + 4 + i), places.read(first + i)));
             let (ab_low, ab_high) = (_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
             let (cd_low, cd_high) = (_mm256_unpacklo_ps(c, d), _mm256_unpackhi_ps(c, d));
             [

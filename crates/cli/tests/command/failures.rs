@@ -1,0 +1,64 @@
+use crate::{Scratch, TRIANGLE, json_lines, text};
+
+#[test]
+fn a_bad_file_gets_one_error_that_names_it_and_no_output() {
+    let scratch = Scratch::new();
+    scratch.write("empty.stl", "");
+    scratch.write("cut.glb", &scratch.read("knot.glb")[..5000]);
+    scratch.write("stray.obj", TRIANGLE.replace("f 1 2 3", "f 1 2 9"));
+    scratch.write("page.stl", "<html>Not found</html>");
+    scratch.write("bare.gltf", r#"{"asset": {"version": "2.0"}}"#);
+    let files = scratch.file_count();
+    let causes = [
+        ("absent.stl", "os error 2"),
+        ("empty.stl", "empty"),
+        ("cut.glb", "cut short"),
+        ("stray.obj", "line 4"),
+        ("page.stl", "not an STL"),
+        ("bare.gltf", "nothing to draw"),
+    ];
+    for (name, cause) in causes {
+        let output = scratch.run(&format!("render {name} -o out.png"));
+        let message = text(&output.stderr);
+        assert!(message.starts_with(&format!("error: {name}: ")) && message.contains(cause), "{message}");
+        assert_eq!((output.status.code(), message.lines().count(), scratch.file_count()), (Some(1), 1, files));
+    }
+}
+
+#[test]
+fn one_bad_file_does_not_stop_the_rest() {
+    let scratch = Scratch::new();
+    let output = scratch.run("render absent.stl triangle.obj -o {name}.png -s 20 --json");
+    let rows = json_lines(&output.stdout);
+    assert!(rows[0]["error"].is_string() && rows[1]["error"].is_null());
+    assert_eq!((output.status.code(), rows[1]["outputs"][0].as_str()), (Some(1), Some("triangle.png")));
+    assert!(scratch.path("triangle.png").is_file());
+}
+
+#[test]
+fn wrong_arguments_give_status_2_and_change_no_file() {
+    let scratch = Scratch::new();
+    let lines = [
+        "knot.glb -o out.png -s 16385",
+        "knot.glb -o out.png --fov nan",
+        "knot.glb -o out.png --color blurple",
+        "knot.glb -o out.png --eye -1,2,3 --target -1,2,3",
+        "knot.glb -o out.doc",
+        "knot.glb triangle.obj -o out.png",
+        "triangle.obj -o triangle.obj",
+    ];
+    for line in lines {
+        let output = scratch.run(&format!("render {line}"));
+        assert!(text(&output.stderr).starts_with("error: "), "{line}");
+        assert_eq!((output.status.code(), scratch.file_count()), (Some(2), 2), "{line}");
+    }
+    assert_eq!(text(&scratch.read("triangle.obj")), TRIANGLE);
+}
+
+#[test]
+fn escape_codes_in_a_file_stay_text() {
+    let scratch = Scratch::new();
+    scratch.write("sly.obj", format!("mtllib \x1b[2J.mtl\n{TRIANGLE}"));
+    let message = scratch.run("info sly.obj").stderr;
+    assert!(text(&message).contains("[2J.mtl") && !message.contains(&0x1b));
+}

@@ -1,0 +1,6 @@
+//! The library through its public door, against formulas worked out here.
+
+mod framing;
+mod shading;
+mod stage;
+mod surfaces;
