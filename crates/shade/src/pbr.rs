@@ -13,7 +13,7 @@ use crate::materials::Recipe;
 
 /// The built-in rig, which follows the camera: a key light, a fill and a rim.
 pub(crate) fn rig() -> [Light; 3] {
-    [(Vec3::new(-0.45, 0.75, 0.5), 2.2), (Vec3::new(0.8, 0.0, 0.6), 0.3), (Vec3::new(0.5, 0.5, -0.7), 0.8)]
+    [(Vec3::new(-0.5, 0.6, 0.65), 2.3), (Vec3::new(0.8, 0.0, 0.6), 0.2), (Vec3::new(0.5, 0.5, -0.7), 0.8)]
         .map(|(to_light, strength)| Light::distant(to_light.normalize(), Vec3::splat(strength)))
 }
 

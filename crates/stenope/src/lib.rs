@@ -29,5 +29,7 @@ pub use error::{Error, ErrorKind};
 pub use info::{Bounds, Info};
 pub use machine::with_threads;
 pub use model::Model;
-pub use options::{Axis, Background, Color, Gamma, LoadOptions, OptionInfo, RenderOptions, Shading, Tonemap, View};
+pub use options::{
+    Axis, Background, Color, Gamma, LoadOptions, Mode, OptionInfo, RenderOptions, Shading, Tonemap, View,
+};
 pub use picture::Picture;

@@ -10,4 +10,4 @@ mod values;
 pub use load::LoadOptions;
 pub use render::RenderOptions;
 pub use table::OptionInfo;
-pub use values::{Axis, Background, Color, Gamma, Shading, Tonemap, View};
+pub use values::{Axis, Background, Color, Gamma, Mode, Shading, Tonemap, View};

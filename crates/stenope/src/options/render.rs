@@ -4,7 +4,7 @@ use stenope_core::glam::DVec3;
 use stenope_raster::Samples;
 use stenope_shade::{Look, Phong};
 
-use super::{Axis, Background, Color, Gamma, Shading, Tonemap, View, rules};
+use super::{Axis, Background, Color, Gamma, Mode, Shading, Tonemap, View, rules};
 use crate::Error;
 
 options! {
@@ -13,6 +13,8 @@ options! {
         "Picture" {
             /// Width and height in pixels. Default: 1024.
             size: [u32; 2] = "N|WxH", rules::size;
+            /// The engine that draws: raster. Default: raster.
+            mode: Mode = "MODE";
             /// Coverage samples in each pixel: 1, 4 or 16. Default: 4.
             samples: u32 = "N", rules::samples;
             /// What shows behind the model: transparent, or a CSS colour. Default: transparent.

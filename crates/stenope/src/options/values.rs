@@ -65,9 +65,20 @@ impl Parse for [u32; 2] {
     }
 }
 
-/// Defines a choice among names, and its twin in an internal crate.
+/// Defines a choice among names, which may have a twin in an internal crate.
 macro_rules! choices {
     ($(#[$about:meta])* $type:ident => $twin:ty { $($(#[$help:meta])* $choice:ident),* $(,)? }) => {
+        choices! { $(#[$about])* $type { $($(#[$help])* $choice),* } }
+
+        impl $type {
+            pub(crate) fn internal(self) -> $twin {
+                match self {
+                    $(Self::$choice => <$twin>::$choice),*
+                }
+            }
+        }
+    };
+    ($(#[$about:meta])* $type:ident { $($(#[$help:meta])* $choice:ident),* $(,)? }) => {
         $(#[$about])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[non_exhaustive]
@@ -83,15 +94,15 @@ macro_rules! choices {
                 Err(format!("one of {}", [$(stringify!($choice)),*].join(", ").to_lowercase()))
             }
         }
-
-        impl $type {
-            pub(crate) fn internal(self) -> $twin {
-                match self {
-                    $(Self::$choice => <$twin>::$choice),*
-                }
-            }
-        }
     };
+}
+
+choices! {
+    /// The engine that draws.
+    Mode {
+        /// The rasterizer.
+        Raster,
+    }
 }
 
 choices! {
