@@ -74,7 +74,9 @@ pub(crate) struct Patch<S: Simd> {
     position: Spread<V3<S>>,
     /// For (x, y, 1) on the picture: the numerators of the two weights, and their denominator.
     planes: [V3<S>; 3],
-    /// Toward the viewer. Of unit length only if the mesh has no normals.
+    /// No normal varies across its triangle, so `face_normal` is the one to shade with.
+    flat: bool,
+    /// Toward the viewer. Of unit length only if `flat`.
     face_normal: V3<S>,
     /// In the mesh's own space.
     normal: Spread<V3<S>>,
@@ -93,6 +95,7 @@ impl<S: Simd> Patch<S> {
             ids: I::splat(simd, -1),
             position: Spread(vectors),
             planes: vectors,
+            flat: true,
             face_normal: vectors[0],
             normal: Spread(vectors),
             side: zero,
@@ -116,28 +119,27 @@ impl<S: Simd> Patch<S> {
         }
         let (simd, mesh, needs) = (ids.simd, source.draw.mesh, source.needs);
         let (x, y) = (place[0] * view.pixel_size, place[1] * -view.pixel_size);
+        if needs.normal {
+            let to_eye = V3 { x: -x, y: -y, z: F::splat(simd, 1.0) };
+            fragments.to_eye = if view.perspective { to_eye.normalize() } else { V3::splat(simd, Vec3::Z) };
+            fragments.normal = self.face_normal;
+        }
+        fragments.color = None;
+        if self.flat && !needs.position && needs.uv_sets == 0 && mesh.colors.is_none() {
+            return;
+        }
+
         let [first, second, whole] =
             unroll!(i in [0, 1, 2] => self.planes[i].x * x + self.planes[i].y * y + self.planes[i].z);
         // Coverage was decided with rounded corners, so a sample can lie just outside the true triangle.
         let inverse = 1.0 / whole;
         let first = (first * inverse).between(0.0, 1.0);
         let weights = [first, (second * inverse).between(F::splat(simd, 0.0), 1.0 - first)];
-
         if needs.position {
             fragments.position = self.position.at(weights);
         }
-        if needs.normal {
-            let to_eye = V3 { x: -x, y: -y, z: F::splat(simd, 1.0) };
-            fragments.to_eye = if view.perspective { to_eye.normalize() } else { V3::splat(simd, Vec3::Z) };
-            fragments.normal = if mesh.normals.is_empty() {
-                self.face_normal
-            } else {
-                let normal = self.normal.at(weights).transform(&source.normal_to_view);
-                let length_squared = normal.dot(normal);
-                let usable = length_squared.simd_gt(1e-20) & length_squared.simd_lt(f32::INFINITY);
-                let normal = normal * (self.side / length_squared.sqrt());
-                if usable.all_true() { normal } else { V3::select(usable, normal, self.face_normal.normalize()) }
-            };
+        if !self.flat {
+            fragments.normal = self.unit_normal(self.normal.at(weights), source);
         }
         if needs.uv_sets != 0 {
             let [.., whole] = self.planes;
@@ -150,11 +152,20 @@ impl<S: Simd> Patch<S> {
                 fragments.uvs[set] = Uv { at: [u.at(weights), v.at(weights)], dx, dy };
             }
         }
-        fragments.color = None;
         if mesh.colors.is_some() {
             let color = unroll!(channel in [0, 1, 2, 3] => self.color[channel].at(weights));
             fragments.color = Some(Rgba { rgb: V3::truncate(color), alpha: color[3] });
         }
+    }
+
+    /// From the mesh's space to the view's. The face's normal stands in for one that is zero or not finite.
+    #[inline(always)]
+    fn unit_normal(&self, normal: V3<S>, source: &Source) -> V3<S> {
+        let normal = normal.transform(&source.normal_to_view);
+        let length_squared = normal.dot(normal);
+        let usable = length_squared.simd_gt(1e-20) & length_squared.simd_lt(f32::INFINITY);
+        let normal = normal * (self.side / length_squared.sqrt());
+        if usable.all_true() { normal } else { V3::select(usable, normal, self.face_normal.normalize()) }
     }
 
     #[simd]
@@ -175,6 +186,7 @@ impl<S: Simd> Patch<S> {
         let (h_a, h_ab, h_ac) = (V3 { z: w_a, ..a }, V3 { z: w_ab, ..ab }, V3 { z: w_ac, ..ac });
         self.planes = [h_ac.cross(h_a), h_a.cross(h_ab), h_ab.cross(h_ac)];
 
+        self.flat = true;
         if source.needs.normal {
             let winding = w.copysign(h_a.dot(self.planes[2]));
             // Scaled up so that its square does not underflow for a speck.
@@ -190,6 +202,11 @@ impl<S: Simd> Patch<S> {
                     let agreement = (normals[0] + normals[1] + normals[2]).dot(first.cross(second));
                     let side = if draw.mirrored { -winding } else { winding };
                     self.side = agreement.simd_lt(0.0).select(-side, side);
+                }
+                let [_, to_second, to_third] = self.normal.0;
+                self.flat = (to_second.dot(to_second) + to_third.dot(to_third)).simd_eq(0.0).all_true();
+                if self.flat {
+                    self.face_normal = self.unit_normal(normals[0], source);
                 }
             }
         }

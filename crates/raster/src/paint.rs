@@ -46,6 +46,8 @@ struct Painter<'a, S: Simd> {
     patch: Patch<S>,
     fragments: Fragments<S>,
     queues: Vec<Queue<'a>>,
+    /// The queue of the last stamp that one instance filled, and most likely of the next.
+    latest: usize,
     evictions: usize,
 }
 
@@ -60,8 +62,17 @@ pub(crate) fn tile<S: Simd>(
 ) {
     let origin = [0, 1].map(|axis| (canvas.tile.min[axis] * PIXEL - view.centre[axis]) as f32 / PIXEL as f32);
     let (patch, fragments) = (Patch::new(simd), Fragments::new(simd));
-    let mut painter =
-        Painter { view, shader, origin, sums, patch, fragments, queues: Vec::with_capacity(QUEUES), evictions: 0 };
+    let mut painter = Painter {
+        view,
+        shader,
+        origin,
+        sums,
+        patch,
+        fragments,
+        queues: Vec::with_capacity(QUEUES),
+        latest: 0,
+        evictions: 0,
+    };
     let samples = view.samples.offsets().len();
     let mut unfinished = Vec::with_capacity(STAMPS);
     let last = canvas.tile.relative_to(canvas.tile.min).cells(STAMP).max;
@@ -92,23 +103,25 @@ impl<S: Simd> Painter<'_, S> {
         for plane in &planes[1..] {
             uniform &= ids.simd_eq(plane.id.0);
         }
-        // Indexing one lane would make the compiler take the vector apart.
-        let lowest = ids.reduce_min();
-        if lowest == EMPTY {
-            if uniform.all_true() {
-                canvas.clear_stamp(stamp);
-            }
-            return uniform.all_true();
-        }
-        let queue = self.queue_for(simd, lowest);
-        if !(uniform & self.belongs(queue, ids)).all_true() {
+        if !uniform.all_true() {
             return false;
+        }
+        if ids.simd_eq(EMPTY).all_true() {
+            canvas.clear_stamp(stamp);
+            return true;
+        }
+        if self.queues.is_empty() || !self.belongs(self.latest, ids).all_true() {
+            // Indexing one lane would make the compiler take the vector apart.
+            self.latest = self.queue_for(simd, ids.reduce_min());
+            if !self.belongs(self.latest, ids).all_true() {
+                return false;
+            }
         }
         let [x, y] = lane_pixels(simd);
         let corner = [stamp % STAMPS_ACROSS, stamp / STAMPS_ACROSS].map(|at| (at as i32 * STAMP) as f32 + 0.5);
         let place =
             [x.to_float::<F<S>>() + (corner[0] + self.origin[0]), y.to_float::<F<S>>() + (corner[1] + self.origin[1])];
-        canvas.fill(stamp, self.shade(queue, ids, &place));
+        canvas.fill(stamp, self.shade(self.latest, ids, &place));
         true
     }
 
