@@ -16,6 +16,8 @@ pub enum Format {
     Ply,
     /// glTF or GLB.
     Gltf,
+    /// 3MF.
+    ThreeMf,
 }
 
 impl Format {
@@ -26,6 +28,7 @@ impl Format {
             Self::Obj => "obj",
             Self::Ply => "ply",
             Self::Gltf => "gltf",
+            Self::ThreeMf => "3mf",
         }
     }
 
@@ -33,6 +36,9 @@ impl Format {
         // A binary STL's header is free text, so its size is asked before any word.
         if stl::binary::has_exact_size(bytes) {
             return Ok(Self::Stl);
+        }
+        if bytes.starts_with(b"PK\x03\x04") {
+            return Ok(Self::ThreeMf);
         }
         let text = text::decode(bytes);
         let mut start = Cursor::new(&text);
@@ -57,7 +63,7 @@ impl Format {
             (None, Some(Self::Obj)) if start.rest().starts_with(b"#") && is_text(&text) => Ok(Self::Obj),
             (None, Some(named @ (Self::Stl | Self::Obj))) => Err(Error::invalid(format!("not an {named} model"))),
             (None, Some(named)) => Err(Error::invalid(format!("not a {named} model"))),
-            (None, None) => Err(Error::invalid("not an STL, OBJ, PLY or glTF model")),
+            (None, None) => Err(Error::invalid("not an STL, OBJ, PLY, glTF or 3MF model")),
         }
     }
 
@@ -80,6 +86,7 @@ impl Format {
             "obj" => Some(Self::Obj),
             "ply" => Some(Self::Ply),
             "gltf" | "glb" => Some(Self::Gltf),
+            "3mf" => Some(Self::ThreeMf),
             _ => None,
         }
     }
@@ -93,6 +100,7 @@ impl fmt::Display for Format {
             Self::Obj => "OBJ",
             Self::Ply => "PLY",
             Self::Gltf => "glTF",
+            Self::ThreeMf => "3MF",
         })
     }
 }

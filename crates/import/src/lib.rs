@@ -19,6 +19,7 @@ mod polygons;
 mod search;
 mod stl;
 mod text;
+mod threemf;
 
 pub use context::Context;
 pub use error::Error;
@@ -53,6 +54,7 @@ pub fn read(bytes: Vec<u8>, extension: Option<&str>, files: &dyn Files, limits: 
         Format::Stl => stl::read(bytes, &mut context)?,
         Format::Obj => obj::read(bytes, &mut context)?,
         Format::Ply => ply::read(bytes, &mut context)?,
+        Format::ThreeMf => threemf::read(bytes, &mut context)?,
         Format::Gltf => {
             let rest;
             (rest, rig) = gltf::read(&bytes, &mut context)?;
