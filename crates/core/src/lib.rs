@@ -4,6 +4,7 @@
 
 mod bounds;
 mod camera;
+mod cloud;
 pub mod color;
 mod image;
 mod lamp;

@@ -174,26 +174,33 @@ impl fmt::Display for MeshError {
 impl std::error::Error for MeshError {}
 
 /// A valid mesh, which may be empty: its arrays agree, every index is in range, and every position is finite and in use.
+/// Each point has a vertex of its own, in the same order.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mesh {
     data: MeshData,
     run_bounds: Vec<Bounds>,
     bounds: Bounds,
+    point_spacing: Option<f32>,
 }
 
 impl Mesh {
-    /// Checks the arrays, and drops the vertices that no primitive uses.
+    /// Checks the arrays, drops the vertices that no primitive uses, and sorts points by place.
     pub fn new(mut data: MeshData) -> Result<Self, MeshError> {
         data.check_lengths()?;
         data.drop_unused_vertices()?;
         if !all_finite(&data.positions) || !data.origin.is_finite() {
             return Err(MeshError::NotFinite);
         }
+        let mut point_spacing = None;
+        if data.topology == Topology::Points {
+            data.sort_points();
+            point_spacing = data.sorted_spacing();
+        }
         let runs = data.indices.par_chunks(RUN * data.topology.corners()).with_min_len(VERTICES_PER_TASK / RUN);
         let run_bounds: Vec<Bounds> =
             runs.map(|run| Bounds::around(run.iter().map(|&i| data.positions[i as usize].into()))).collect();
         let bounds = run_bounds.iter().copied().fold(Bounds::EMPTY, Bounds::union);
-        Ok(Self { data, run_bounds, bounds })
+        Ok(Self { data, run_bounds, bounds, point_spacing })
     }
 
     /// How many triangles, lines or points there are.
@@ -205,6 +212,19 @@ impl Mesh {
     /// The box around all positions.
     pub fn bounds(&self) -> Bounds {
         self.bounds
+    }
+
+    /// The usual distance between neighbours, for points that are many enough to stand for a surface.
+    #[inline]
+    pub fn point_spacing(&self) -> Option<f32> {
+        self.point_spacing
+    }
+
+    /// Estimates normals for points that stand for a surface and have none. Any other mesh is left as it is.
+    pub fn fill_point_normals(&mut self) {
+        if let Some(spacing) = self.point_spacing.filter(|_| self.normals.is_empty()) {
+            self.data.fit_point_normals(spacing);
+        }
     }
 
     /// The box around each [`RUN`] of primitives.

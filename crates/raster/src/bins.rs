@@ -13,10 +13,10 @@ use stenope_core::simd::*;
 use stenope_core::{Bounds, Limit, RUN, Topology, unroll};
 
 use crate::clip::{self, GUARD_BAND, Triangle};
-use crate::cover;
 use crate::grid::{PIXEL, Rect, STAMP, TILE};
 use crate::setup::Batch;
 use crate::view::{Draw, View};
+use crate::{cover, stroke};
 
 const PRIMITIVES_PER_TASK: i32 = 8192;
 /// Projecting a run in this many tiles costs about as much as splitting it.
@@ -111,9 +111,6 @@ impl Sorter<'_> {
             if draw.ids.start >= ids.end {
                 break;
             }
-            if draw.mesh.topology != Topology::Triangles {
-                continue;
-            }
             let run_at = |id: i32| ((id.clamp(draw.ids.start, draw.ids.end) - draw.ids.start) as usize).div_ceil(RUN);
             for run in run_at(ids.start)..run_at(ids.end) {
                 let members = u64::MAX >> (RUN - (draw.ids.len() - run * RUN).min(RUN));
@@ -121,9 +118,10 @@ impl Sorter<'_> {
                 match extent(simd, self.view, &draw, draw.mesh.run_bounds()[run]) {
                     Extent::Outside => {}
                     Extent::Within(pixels, nearest) if pixels.cells(TILE).area() <= MOST_TILES_FOR_A_WHOLE_RUN => {
-                        self.add(entry, pixels, nearest, None);
+                        self.add(entry, pixels, nearest, |_| false);
                     }
-                    _ => self.split(simd, &draw, entry),
+                    _ if draw.mesh.topology == Topology::Triangles => self.split(simd, &draw, entry),
+                    _ => self.split_strokes(simd, &draw, entry),
                 }
             }
         }
@@ -139,9 +137,9 @@ impl Sorter<'_> {
             for lane in set_bits(batch.plain) {
                 let (entry, pixels) = (Entry { members: 1 << (start + lane), ..run }, batch.pixels(lane));
                 if pixels.cells(TILE).area() <= 2 {
-                    self.add(entry, pixels, nearest[lane], None);
+                    self.add(entry, pixels, nearest[lane], |_| false);
                 } else if let Some(triangle) = Triangle::new(draw, batch.corners(lane)) {
-                    self.add(entry, pixels, nearest[lane], Some(&triangle));
+                    self.add(entry, pixels, nearest[lane], |tile| cover::misses(&triangle, tile));
                 }
             }
             for lane in set_bits(batch.crossing) {
@@ -149,22 +147,38 @@ impl Sorter<'_> {
                     let pixels = piece.pixels(self.view.samples).intersect(self.view.pixels);
                     let nearest = piece.corners.iter().fold(0.0, |nearest: f32, corner| corner.depth.at_least(nearest));
                     if !pixels.is_empty() {
-                        self.add(Entry { members: 1 << (start + lane), ..run }, pixels, nearest, Some(&piece));
+                        let entry = Entry { members: 1 << (start + lane), ..run };
+                        self.add(entry, pixels, nearest, |tile| cover::misses(&piece, tile));
                     }
                 }
             }
         }
     }
 
-    /// Gives the entry to each tile under the pixels, or only to those that `shape` touches.
+    #[inline(never)]
+    fn split_strokes<S: Simd>(&mut self, simd: S, draw: &Draw, run: Entry) {
+        let count = run.members.count_ones() as usize;
+        for start in (0..count).step_by(LANES) {
+            let primitives = I::from_fn(simd, |lane| (run.first as usize + (start + lane).min(count - 1)) as i32);
+            let (strokes, shown) =
+                stroke::project(primitives, (count - start).min(LANES), self.view, draw, self.view.pixels);
+            for lane in set_bits(shown) {
+                let (entry, stroke) = (Entry { members: 1 << (start + lane), ..run }, &strokes[lane]);
+                let nearest = draw.pen.lifted(self.view, stroke.nearest());
+                self.add(entry, stroke.pixels().intersect(self.view.pixels), nearest, |tile| stroke.misses(tile));
+            }
+        }
+    }
+
+    /// Gives the entry to each tile under the pixels, but for those that it `misses`.
     #[inline]
-    fn add(&mut self, entry: Entry, pixels: Rect, nearest: f32, shape: Option<&Triangle>) {
+    fn add(&mut self, entry: Entry, pixels: Rect, nearest: f32, misses: impl Fn([i32; 2]) -> bool) {
         self.latest.resize(self.tiles.area() as usize, 0);
         let (tiles, nearest) = (pixels.cells(TILE), nearest.to_bits() as i32);
         for row in tiles.min[1]..=tiles.max[1] {
             for column in tiles.min[0]..=tiles.max[0] {
                 let square = Rect::tile([column, row]);
-                if shape.is_some_and(|triangle| cover::misses(triangle, square.min)) {
+                if misses(square.min) {
                     continue;
                 }
                 let Rect { min, max } = pixels.intersect(square).relative_to(square.min).cells(STAMP);
@@ -193,6 +207,7 @@ impl Sorter<'_> {
 fn extent<S: Simd>(simd: S, view: &View, draw: &Draw, bounds: Bounds) -> Extent {
     /// In subpixels, for rounding in the projection.
     const MARGIN: f32 = 64.0;
+    let widest = MARGIN + draw.pen.most * PIXEL as f32;
     let corners = unroll!(axis in [0, 1, 2] => {
         let (low, high) = (bounds.min[axis], bounds.max[axis]);
         f32x8::simd_from(simd, unroll!(i in [0, 1, 2, 3, 4, 5, 6, 7] => if i >> axis & 1 == 0 { low } else { high }))
@@ -201,7 +216,7 @@ fn extent<S: Simd>(simd: S, view: &View, draw: &Draw, bounds: Bounds) -> Extent 
     let [x, y, z, w] = unroll!(row in [0, 1, 2, 3] => {
         corners[0] * matrix.x_axis[row] + corners[1] * matrix.y_axis[row] + corners[2] * matrix.z_axis[row] + matrix.w_axis[row]
     });
-    let [right, bottom] = unroll!(axis in [0, 1] => w * (view.centre[axis] as f32 + MARGIN));
+    let [right, bottom] = unroll!(axis in [0, 1] => w * (view.centre[axis] as f32 + widest));
     let beyond = [z.simd_gt(w), x.simd_gt(right), x.simd_lt(-right), y.simd_gt(bottom), y.simd_lt(-bottom)];
     if unroll!(side in [0, 1, 2, 3, 4] => beyond[side].all_true()).contains(&true) {
         return Extent::Outside;
@@ -212,8 +227,10 @@ fn extent<S: Simd>(simd: S, view: &View, draw: &Draw, bounds: Bounds) -> Extent 
         return Extent::Unknown;
     }
     let pixel = |at: f32, axis: usize| (at as i32 + view.centre[axis]).div_euclid(PIXEL);
-    let min = [pixel(x.reduce_min() - MARGIN, 0), pixel(y.reduce_min() - MARGIN, 1)];
-    let max = [pixel(x.reduce_max() + MARGIN, 0), pixel(y.reduce_max() + MARGIN, 1)];
+    let nearest = depth.reduce_max().abs();
+    let margin = MARGIN + draw.pen.radius(nearest) * PIXEL as f32;
+    let min = [pixel(x.reduce_min() - margin, 0), pixel(y.reduce_min() - margin, 1)];
+    let max = [pixel(x.reduce_max() + margin, 0), pixel(y.reduce_max() + margin, 1)];
     let pixels = Rect { min, max }.intersect(view.pixels);
-    if pixels.is_empty() { Extent::Outside } else { Extent::Within(pixels, depth.reduce_max().abs() * 1.000_01) }
+    if pixels.is_empty() { Extent::Outside } else { Extent::Within(pixels, draw.pen.lifted(view, nearest)) }
 }

@@ -11,7 +11,7 @@ use crate::view::{Draw, View};
 pub(crate) const GUARD_BAND: f32 = (16_384 * PIXEL) as f32;
 
 /// A point is inside where its dot product with each of these is not negative.
-const PLANES: [DVec4; 5] = {
+pub(crate) const PLANES: [DVec4; 5] = {
     let band = GUARD_BAND as f64;
     [
         DVec4::new(0.0, 0.0, -1.0, 1.0),
@@ -78,17 +78,18 @@ pub(crate) fn project(view: &View, draw: &Draw, triangle: usize) -> Vec<Triangle
     (2..polygon.len()).filter_map(|i| Triangle::new(draw, [corner(0), corner(i - 1), corner(i)])).collect()
 }
 
+/// Always from the inside out, so that two triangles cut their shared edge at the same point.
+pub(crate) fn crossing(plane: DVec4, inside: DVec4, outside: DVec4) -> DVec4 {
+    inside + (outside - inside) * (plane.dot(inside) / (plane.dot(inside) - plane.dot(outside)))
+}
+
 fn cut(polygon: &[DVec4], plane: DVec4) -> Vec<DVec4> {
-    // Always from the inside out, so that two triangles cut their shared edge at the same point.
-    let crossing = |inside: DVec4, outside: DVec4| {
-        inside + (outside - inside) * (plane.dot(inside) / (plane.dot(inside) - plane.dot(outside)))
-    };
     let mut kept = Vec::with_capacity(polygon.len() + 1);
     for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
         match (plane.dot(from) >= 0.0, plane.dot(to) >= 0.0) {
             (true, true) => kept.push(from),
-            (true, false) => kept.extend([from, crossing(from, to)]),
-            (false, true) => kept.push(crossing(to, from)),
+            (true, false) => kept.extend([from, crossing(plane, from, to)]),
+            (false, true) => kept.push(crossing(plane, to, from)),
             (false, false) => {}
         }
     }

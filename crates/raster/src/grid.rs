@@ -3,6 +3,7 @@
 //! A stamp fills one vector, and so does a row of stamps. Larger tiles would overflow the 32-bit edge functions.
 
 use stenope_core::simd::*;
+use stenope_core::unroll;
 
 pub(crate) const SUBPIXEL_BITS: u32 = 8;
 /// Subpixels along a pixel's side.
@@ -105,6 +106,13 @@ impl Rect {
 #[inline(always)]
 pub(crate) fn lane_pixels<S: Simd>(simd: S) -> [I<S>; 2] {
     [lane_numbers(simd) & (STAMP - 1), lane_numbers(simd) >> STAMP.ilog2()]
+}
+
+/// The centres of a stamp's pixels, in a tile whose top left corner is at `origin`.
+#[inline(always)]
+pub(crate) fn centres<S: Simd>(simd: S, origin: [f32; 2], stamp: usize) -> [F<S>; 2] {
+    let (pixels, corner) = (lane_pixels(simd), [stamp % STAMPS_ACROSS, stamp / STAMPS_ACROSS]);
+    unroll!(i in [0, 1] => pixels[i].to_float::<F<S>>() + ((corner[i] as i32 * STAMP) as f32 + 0.5 + origin[i]))
 }
 
 /// One value for each pixel of a stamp, on a cache line of its own.

@@ -6,8 +6,8 @@
 use fearless_simd_macros::simd;
 use stenope_core::glam::{DMat3, Mat3, Vec3};
 use stenope_core::simd::*;
-use stenope_core::{Gamma, Limit, UV_SETS, VertexColors, each, unroll};
-use stenope_shade::{Fragments, Needs, Rgba, Shader, Uv};
+use stenope_core::{Gamma, Limit, Topology, UV_SETS, VertexColors, each, unroll};
+use stenope_shade::{Fragments, Needs, Rgba, Uv};
 
 use crate::setup::corner_indices;
 use crate::view::{Draw, View};
@@ -24,14 +24,14 @@ pub(crate) struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    pub(crate) fn new(draw: Draw<'a>, shader: &Shader) -> Self {
+    pub(crate) fn new(draw: Draw<'a>, view: &View, needs: Needs) -> Self {
         // Cofactors stand in for the inverse transpose, and exist even for a model squashed flat.
         let DMat3 { x_axis: x, y_axis: y, z_axis: z } = draw.to_view.matrix3;
         let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
         let size = cofactors.to_cols_array().iter().fold(f64::MIN_POSITIVE, |size, value| value.abs().at_least(size));
         Self {
-            needs: shader.needs(draw.material_index),
-            gamma: shader.look().gamma,
+            needs,
+            gamma: view.materials.look().gamma,
             to_view: draw.to_view.matrix3.as_mat3(),
             translation: draw.to_view.translation.as_vec3(),
             normal_to_view: (cofactors / if draw.mirrored { -size } else { size }).as_mat3(),
@@ -123,6 +123,7 @@ impl<S: Simd> Patch<S> {
             let to_eye = V3 { x: -x, y: -y, z: F::splat(simd, 1.0) };
             fragments.to_eye = if view.perspective { to_eye.normalize() } else { V3::splat(simd, Vec3::Z) };
             fragments.normal = self.face_normal;
+            fragments.has_normal = mesh.topology == Topology::Triangles || !mesh.normals.is_empty();
         }
         fragments.color = None;
         if self.flat && !needs.position && needs.uv_sets == 0 && mesh.colors.is_none() {
@@ -182,6 +183,10 @@ impl<S: Simd> Patch<S> {
         let a = a + source.translation;
         self.position = Spread([a, ab, ac]);
         let [w, zero] = unroll!(value in [1.0, 0.0] => F::splat(simd, value));
+        let is_stroke = mesh.topology != Topology::Triangles;
+        let to_eye = if view.perspective { -a } else { V3::splat(simd, Vec3::Z) };
+        // A line is taken for a triangle that faces the eye, with nothing changing toward its third corner.
+        let ac = if is_stroke { to_eye.cross(ab) } else { ac };
         let [w_a, w_ab, w_ac] = if view.perspective { [-a.z, -ab.z, -ac.z] } else { [w, zero, zero] };
         let (h_a, h_ab, h_ac) = (V3 { z: w_a, ..a }, V3 { z: w_ab, ..ab }, V3 { z: w_ac, ..ac });
         self.planes = [h_ac.cross(h_a), h_a.cross(h_ab), h_ab.cross(h_ac)];
@@ -190,14 +195,16 @@ impl<S: Simd> Patch<S> {
         if source.needs.normal {
             let winding = w.copysign(h_a.dot(self.planes[2]));
             // Scaled up so that its square does not underflow for a speck.
-            self.face_normal = ab.cross(ac) * (winding * 1e8);
+            self.face_normal = if is_stroke { to_eye } else { ab.cross(ac) * (winding * 1e8) };
             if mesh.normals.is_empty() {
                 self.face_normal = self.face_normal.normalize();
             } else {
                 let normals = vectors(&mesh.normals, &indices);
                 self.normal = Spread::new(normals);
                 self.side = w;
-                if draw.material.double_sided {
+                if is_stroke {
+                    self.side = w.copysign(normals[0].transform(&source.normal_to_view).dot(to_eye));
+                } else if draw.material.double_sided {
                     // Normals that disagree with the winding are turned too.
                     let agreement = (normals[0] + normals[1] + normals[2]).dot(first.cross(second));
                     let side = if draw.mirrored { -winding } else { winding };

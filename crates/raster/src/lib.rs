@@ -16,11 +16,13 @@ mod bins;
 mod canvas;
 mod clip;
 mod cover;
+mod cutout;
 mod grid;
 mod interpolate;
 mod paint;
 pub mod reference;
 mod setup;
+mod stroke;
 #[cfg(test)]
 mod tests;
 mod view;
@@ -41,10 +43,21 @@ use paint::Sums;
 pub use view::View;
 use visibility::Visibility;
 
+/// What stays the same from frame to frame.
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    /// Pixels across and down.
+    pub size: [u32; 2],
+    /// Where each pixel is tested for coverage.
+    pub samples: Samples,
+    /// The diameter of points in pixels, if it is not to follow their spacing.
+    pub point_size: Option<f32>,
+}
+
 /// Draws frames of one size, reusing its memory from each to the next.
 pub struct Rasterizer {
     level: Level,
-    samples: Samples,
+    settings: Settings,
     picture: Image,
     /// No frame has been drawn yet, so empty tiles need not be touched.
     blank: bool,
@@ -53,15 +66,15 @@ pub struct Rasterizer {
 }
 
 impl Rasterizer {
-    /// A rasterizer for pictures of this many pixels across and down.
-    pub fn new([width, height]: [u32; 2], samples: Samples, level: Level) -> Self {
-        let picture = Image::blank(width, height);
-        Self { level, samples, picture, blank: true, bins: Bins::default(), workers: Vec::new() }
+    /// A rasterizer that uses this instruction set.
+    pub fn new(settings: Settings, level: Level) -> Self {
+        let picture = Image::blank(settings.size[0], settings.size[1]);
+        Self { level, settings, picture, blank: true, bins: Bins::default(), workers: Vec::new() }
     }
 
     /// Draws one frame, and tells whether anything shows in it. `materials` must have been prepared from `scene`.
     pub fn draw(&mut self, scene: &Scene, materials: &Materials, camera: &Camera, background: Background) -> bool {
-        let view = View::new(scene, camera, [self.picture.width(), self.picture.height()], self.samples);
+        let view = View::new(scene, materials, camera, &self.settings);
         let shader = Shader::new(materials, scene, &view.space);
         let output = Output::new(background, materials.look(), std::mem::take(&mut self.blank));
         self.bins.fill(self.level, &view);

@@ -9,7 +9,7 @@ use stenope_core::{Limit, unroll};
 use stenope_shade::{Fragments, Rgba, Shader};
 
 use crate::canvas::Canvas;
-use crate::grid::{PIXEL, STAMP, STAMPS, STAMPS_ACROSS, Stamp, lane_pixels};
+use crate::grid::{PIXEL, STAMP, STAMPS, STAMPS_ACROSS, Stamp, centres};
 use crate::interpolate::{Patch, Source};
 use crate::view::View;
 use crate::visibility::{EMPTY, Plane, Visibility};
@@ -60,7 +60,7 @@ pub(crate) fn tile<S: Simd>(
     sums: &mut Sums,
     canvas: &mut Canvas,
 ) {
-    let origin = [0, 1].map(|axis| (canvas.tile.min[axis] * PIXEL - view.centre[axis]) as f32 / PIXEL as f32);
+    let origin = view.origin_of(canvas.tile);
     let (patch, fragments) = (Patch::new(simd), Fragments::new(simd));
     let mut painter = Painter {
         view,
@@ -117,11 +117,7 @@ impl<S: Simd> Painter<'_, S> {
                 return false;
             }
         }
-        let [x, y] = lane_pixels(simd);
-        let corner = [stamp % STAMPS_ACROSS, stamp / STAMPS_ACROSS].map(|at| (at as i32 * STAMP) as f32 + 0.5);
-        let place =
-            [x.to_float::<F<S>>() + (corner[0] + self.origin[0]), y.to_float::<F<S>>() + (corner[1] + self.origin[1])];
-        canvas.fill(stamp, self.shade(self.latest, ids, &place));
+        canvas.fill(stamp, self.shade(self.latest, ids, &centres(simd, self.origin, stamp)));
         true
     }
 
@@ -175,7 +171,9 @@ impl<S: Simd> Painter<'_, S> {
 
     #[inline(never)]
     fn open_queue(&mut self, simd: S, id: i32) -> usize {
-        let source = Source::new(self.view.draw(self.view.instance_of(id)), self.shader);
+        let draw = self.view.draw(self.view.instance_of(id));
+        let needs = self.shader.needs(draw.material_index);
+        let source = Source::new(draw, self.view, needs);
         if self.queues.len() < QUEUES {
             self.queues.push(Queue { source, ids: [0; 2 * LANES], spots: [0; 2 * LANES], length: 0 });
             return self.queues.len() - 1;

@@ -3,6 +3,8 @@
 //! Samples share nothing, so this could run on anything parallel. The tiles must find exactly the same coverage,
 //! and the tests hold them to it.
 
+use stenope_core::Topology;
+
 use crate::View;
 use crate::clip::{self, Corner, Triangle};
 use crate::grid::PIXEL;
@@ -18,11 +20,12 @@ pub struct Hit {
     pub front: bool,
 }
 
-/// What each sample of each pixel sees, row by row.
+/// What each sample of each pixel sees, row by row. It knows only triangles, and takes all of them for solid.
 pub fn rasterize(view: &View) -> Vec<Option<Hit>> {
     // Model, view and projection; clipping; the divide by w; and rounding to 1/256 of a pixel.
     let mut triangles = Vec::new();
-    for draw in (0..view.scene.instances().len()).map(|instance| view.draw(instance)) {
+    let draws = (0..view.scene.instances().len()).map(|instance| view.draw(instance));
+    for draw in draws.filter(|draw| draw.mesh.topology == Topology::Triangles) {
         for (index, id) in draw.ids.clone().enumerate() {
             triangles.extend(clip::project(view, &draw, index).into_iter().map(|piece| (id, piece)));
         }

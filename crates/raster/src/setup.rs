@@ -1,23 +1,41 @@
 //! Sixteen triangles at a time, one in each lane, from the mesh to the subpixel grid.
 
+use fearless_simd_macros::simd;
 use stenope_core::glam::Mat4;
 use stenope_core::simd::*;
-use stenope_core::{Limit, Mesh, unroll};
+use stenope_core::{Limit, Mesh, Topology, unroll};
 
 use crate::clip::{Corner, GUARD_BAND};
 use crate::grid::{Rect, SUBPIXEL_BITS};
 use crate::view::{Draw, View};
 
-/// The vertex indices of sixteen triangles, corner by corner.
+/// The vertex indices of sixteen primitives, corner by corner. Lines and points repeat their first to make three.
 #[inline(always)]
-pub(crate) fn corner_indices<S: Simd>(mesh: &Mesh, triangles: I<S>) -> [I<S>; 3] {
-    let [a, b, c, _] = gather_rows(mesh.indices.as_chunks::<3>().0, triangles);
-    [a, b, c]
+pub(crate) fn corner_indices<S: Simd>(mesh: &Mesh, primitives: I<S>) -> [I<S>; 3] {
+    match mesh.topology {
+        Topology::Triangles => {
+            let [a, b, c, _] = gather_rows(mesh.indices.as_chunks::<3>().0, primitives);
+            [a, b, c]
+        }
+        Topology::Lines => {
+            let [a, b] = line_ends(primitives, mesh);
+            [a, b, a]
+        }
+        // Each has its own vertex, in order.
+        Topology::Points => [primitives; 3],
+    }
+}
+
+#[simd]
+#[inline(never)]
+fn line_ends<S: Simd>(lines: I<S>, mesh: &Mesh) -> [I<S>; 2] {
+    let [a, b, ..] = gather_rows::<S, _, I<S>, 2>(mesh.indices.as_chunks().0, lines);
+    [a, b]
 }
 
 /// The sums are in the order of glam's matrix product, which `clip` uses.
 #[inline(always)]
-fn to_clip<S: Simd>(matrix: &Mat4, point: V3<S>) -> [F<S>; 4] {
+pub(crate) fn to_clip<S: Simd>(matrix: &Mat4, point: V3<S>) -> [F<S>; 4] {
     unroll!(row in [0, 1, 2, 3] => {
         point.x * matrix.x_axis[row] + point.y * matrix.y_axis[row] + point.z * matrix.z_axis[row] + matrix.w_axis[row]
     })

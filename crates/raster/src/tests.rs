@@ -5,12 +5,13 @@ use proptest::test_runner::RngSeed;
 use stenope_core::glam::{DAffine3, DVec3};
 use stenope_core::simd::{Level, dispatch, levels};
 use stenope_core::{Axis, Camera, Lens, Material, Mesh, MeshData, Node, Part, Scene, SceneData};
+use stenope_shade::{Look, Materials};
 
 use crate::bins::Bins;
 use crate::grid::{PIXEL, Rect, STAMP, STAMPS_ACROSS, TILE};
 use crate::reference;
 use crate::visibility::{EMPTY, Visibility};
-use crate::{Samples, View};
+use crate::{Samples, Settings, View};
 
 /// Three tiles by two, cut short in the middle of a stamp.
 const SIZE: [u32; 2] = [131, 70];
@@ -29,13 +30,25 @@ fn camera(lens: Lens) -> Camera {
     Camera { pose: DAffine3::IDENTITY, lens, near: NEAR, far: f64::INFINITY }
 }
 
-fn scene(triangles: &[Corners], double_sided: bool, transforms: &[DAffine3]) -> Scene {
+fn scene(triangles: &[Corners], double_sided: bool, transforms: &[DAffine3]) -> Stage {
     let positions = triangles.concat();
     let data = MeshData { indices: (0..positions.len() as u32).collect(), positions, ..MeshData::default() };
     let parts = vec![Part { mesh: Mesh::new(data).unwrap().into(), material: 0 }];
     let nodes = transforms.iter().map(|&transform| Node { transform, parts: 0..1, ..Node::default() }).collect();
     let materials = vec![Material { double_sided, ..Material::default() }];
-    Scene::new(SceneData { nodes, ..SceneData::flat(parts, materials, Axis::Y) }).unwrap()
+    let scene = Scene::new(SceneData { nodes, ..SceneData::flat(parts, materials, Axis::Y) }).unwrap();
+    Stage { materials: Materials::new(&scene, Look::default()), scene }
+}
+
+struct Stage {
+    scene: Scene,
+    materials: Materials,
+}
+
+impl Stage {
+    fn view(&self, camera: &Camera, size: [u32; 2], samples: Samples) -> View<'_> {
+        View::new(&self.scene, &self.materials, camera, &Settings { size, samples, point_size: None })
+    }
 }
 
 /// The triangle and depth at each sample, in the reference's order.
@@ -139,13 +152,13 @@ proptest! {
     ) {
         let scene = scene(&[triangle], double_sided, &[DAffine3::IDENTITY]);
         let lens = if perspective { PERSPECTIVE } else { PARALLEL };
-        assert_matches_reference(&View::new(&scene, &camera(lens), SIZE, samples));
+        assert_matches_reference(&scene.view(&camera(lens), SIZE, samples));
     }
 
     #[test]
     fn clipped_triangles_are_where_rays_find_them(triangle in any_triangle()) {
         let scene = scene(&[triangle], true, &[DAffine3::IDENTITY]);
-        for (index, hit) in by_tiles(Level::new(), &View::new(&scene, &camera(PERSPECTIVE), SIZE, Samples::One)).iter().enumerate() {
+        for (index, hit) in by_tiles(Level::new(), &scene.view(&camera(PERSPECTIVE), SIZE, Samples::One)).iter().enumerate() {
             let [x, y] = [index % SIZE[0] as usize, index / SIZE[0] as usize].map(|at| at as f64 + 0.5);
             // Only samples that are clear of every edge count, since corners are rounded.
             let around = [[-0.1, -0.1], [0.1, -0.1], [-0.1, 0.1], [0.1, 0.1]].map(|[dx, dy]| cast_ray(triangle, [x + dx, y + dy]));
@@ -171,7 +184,7 @@ proptest! {
         let mirror = DAffine3::from_scale(DVec3::new(-1.0, 1.0, 1.1));
         let scene = scene(&triangles, double_sided, &[DAffine3::IDENTITY, mirror]);
         let samples = if four_samples { Samples::Four } else { Samples::One };
-        let view = View::new(&scene, &camera(if perspective { PERSPECTIVE } else { PARALLEL }), SIZE, samples);
+        let view = scene.view(&camera(if perspective { PERSPECTIVE } else { PARALLEL }), SIZE, samples);
         assert_matches_reference(&view);
         let widest = by_tiles(Level::new(), &view);
         for level in levels() {
@@ -199,7 +212,7 @@ proptest! {
         let mut hits = vec![0; (SIZE[0] * SIZE[1]) as usize * samples.offsets().len()];
         for triangle in triangles {
             let scene = scene(&[triangle, frame[0], frame[1]], true, &[DAffine3::IDENTITY]);
-            let covered = by_tiles(Level::new(), &View::new(&scene, &camera(lens), SIZE, samples));
+            let covered = by_tiles(Level::new(), &scene.view(&camera(lens), SIZE, samples));
             hits.iter_mut().zip(covered).for_each(|(hits, hit)| *hits += u8::from(hit.is_some()));
         }
         prop_assert!(hits.iter().all(|&hits| hits == 1));
@@ -212,7 +225,7 @@ fn at_equal_depth_the_front_face_wins_and_then_the_earlier() {
     // The back of the quad comes first, and is split along its other diagonal.
     let scene = scene(&[[d, b, a], [d, c, b], [a, b, c], [a, c, d]], true, &[DAffine3::IDENTITY; 2]);
     for size in [SIZE, [16, 12]] {
-        let hits = by_tiles(Level::new(), &View::new(&scene, &camera(PERSPECTIVE), size, Samples::Four));
+        let hits = by_tiles(Level::new(), &scene.view(&camera(PERSPECTIVE), size, Samples::Four));
         let mut winners: Vec<i32> = hits.iter().flatten().map(|hit| hit.0).collect();
         winners.sort_unstable();
         winners.dedup();
@@ -224,7 +237,7 @@ fn at_equal_depth_the_front_face_wins_and_then_the_earlier() {
 fn the_far_plane_cuts_triangles() {
     let scene =
         scene(&[[[-90.0, -10.0, -1.0], [90.0, -10.0, -1.0], [0.0, -10.0, -900.0]]], true, &[DAffine3::IDENTITY]);
-    let view = View::new(&scene, &Camera { far: 50.0, ..camera(PERSPECTIVE) }, SIZE, Samples::One);
+    let view = scene.view(&Camera { far: 50.0, ..camera(PERSPECTIVE) }, SIZE, Samples::One);
     let top_row = by_tiles(Level::new(), &view).iter().position(Option::is_some).unwrap() / SIZE[0] as usize;
     // 10 below the eye at a distance of 50 is 7 pixels below the middle.
     assert_eq!(top_row, 35 + 7);

@@ -6,14 +6,17 @@
 use std::ops::Range;
 
 use stenope_core::glam::{DAffine3, DMat4, DVec4, Mat4};
-use stenope_core::{Camera, Lens, Limit, Material, Mesh, Scene, ViewSpace};
+use stenope_core::{Camera, Lens, Limit, Material, Mesh, Scene, Topology, ViewSpace};
+use stenope_shade::{Materials, Opacity};
 
-use crate::Samples;
 use crate::grid::{PIXEL, Rect};
+use crate::stroke::Pen;
+use crate::{Samples, Settings};
 
 /// A scene as one camera sees it.
 pub struct View<'a> {
     pub(crate) scene: &'a Scene,
+    pub(crate) materials: &'a Materials,
     pub(crate) space: ViewSpace,
     pub(crate) samples: Samples,
     pub(crate) pixels: Rect,
@@ -25,9 +28,11 @@ pub struct View<'a> {
     /// The depth of the far plane.
     pub(crate) far_depth: f32,
     projection: DMat4,
+    point_size: Option<f32>,
 }
 
 /// One instance, ready to be projected. It is cheap to make, so that nothing is stored for each of millions.
+#[derive(Clone)]
 pub(crate) struct Draw<'a> {
     pub(crate) mesh: &'a Mesh,
     pub(crate) material: &'a Material,
@@ -38,11 +43,15 @@ pub(crate) struct Draw<'a> {
     pub(crate) to_clip: Mat4,
     /// Its transform turns it inside out, so that front faces wind clockwise.
     pub(crate) mirrored: bool,
+    pub(crate) opacity: Opacity,
+    /// For lines and points.
+    pub(crate) pen: Pen,
 }
 
 impl<'a> View<'a> {
-    /// The view through `camera`, in a picture of this many pixels across and down.
-    pub fn new(scene: &'a Scene, camera: &Camera, size: [u32; 2], samples: Samples) -> Self {
+    /// The view through `camera`. `materials` must have been prepared from `scene`.
+    pub fn new(scene: &'a Scene, materials: &'a Materials, camera: &Camera, settings: &Settings) -> Self {
+        let Settings { size, samples, point_size } = *settings;
         let space = ViewSpace::new(camera, scene);
         let (near, far) = (camera.near / space.unit, camera.far / space.unit);
         // The last two rows give z and w.
@@ -64,6 +73,8 @@ impl<'a> View<'a> {
         let subpixels = f64::from(PIXEL) / pixel_size;
         Self {
             scene,
+            materials,
+            point_size,
             space,
             samples,
             pixels: Rect { min: [0; 2], max: size.map(|side| side as i32 - 1) },
@@ -88,7 +99,48 @@ impl<'a> View<'a> {
             to_view,
             to_clip: (self.projection * DMat4::from(to_view)).as_mat4(),
             mirrored: to_view.matrix3.determinant() < 0.0,
+            opacity: self.materials.opacity(part.material, part.mesh.colors.is_some()),
+            pen: if part.mesh.topology == Topology::Triangles {
+                Pen::default()
+            } else {
+                self.pen(&part.mesh, &to_view)
+            },
         }
+    }
+
+    /// Lines and markers grow with the picture. A cloud's points are as large as it takes to close the gaps between them.
+    fn pen(&self, mesh: &Mesh, to_view: &DAffine3) -> Pen {
+        /// No narrower stroke is sure to cover a pixel's centre.
+        const THINNEST: f32 = 0.75;
+        let side = (self.pixels.max[0].min(self.pixels.max[1]) + 1) as f32;
+        let fixed = |radius: f32| Pen { perspective: 0.0, least: radius, most: radius };
+        match (mesh.topology, self.point_size, mesh.point_spacing()) {
+            (Topology::Lines, ..) => fixed((side / 1000.0).at_least(THINNEST)),
+            (_, Some(size), _) => fixed(size / 2.0),
+            (_, None, None) => fixed((side / 120.0).at_least(2.0 * THINNEST)),
+            (_, None, Some(spacing)) => {
+                let scale = (to_view.matrix3.to_cols_array().iter().map(|x| x * x).sum::<f64>() / 3.0).sqrt();
+                let radius = (f64::from(spacing) * scale) as f32 / self.pixel_size;
+                let most = (side / 30.0).at_least(THINNEST);
+                if self.perspective {
+                    Pen { perspective: radius / self.projection.w_axis.z as f32, least: THINNEST, most }
+                } else {
+                    fixed(radius.between(THINNEST, most))
+                }
+            }
+        }
+    }
+
+    /// How much a depth grows when its point comes nearer by the width of a pixel there.
+    #[inline(always)]
+    pub(crate) fn depth_per_pixel(&self, depth: f32) -> f32 {
+        self.pixel_size * if self.perspective { depth } else { self.projection.z_axis.z as f32 }
+    }
+
+    /// A tile's top left corner, in pixels from the picture's centre.
+    #[inline(always)]
+    pub(crate) fn origin_of(&self, tile: Rect) -> [f32; 2] {
+        [0, 1].map(|axis| (tile.min[axis] * PIXEL - self.centre[axis]) as f32 / PIXEL as f32)
     }
 
     /// The instance that a primitive belongs to.

@@ -1,8 +1,9 @@
 //! The nearest triangle at each sample of one tile.
 
 use fearless_simd_macros::simd;
-use stenope_core::RUN;
 use stenope_core::simd::*;
+use stenope_core::{RUN, Topology};
+use stenope_shade::Opacity;
 
 use crate::bins::Entry;
 use crate::clip::{self, Triangle};
@@ -10,6 +11,7 @@ use crate::cover::{self, Target};
 use crate::grid::{Rect, STAMPS, STAMPS_ACROSS, Samples, Stamp};
 use crate::setup::Batch;
 use crate::view::{Draw, View};
+use crate::{cutout, stroke};
 
 /// The number of no triangle. It is above all others, so that it loses every tie.
 pub(crate) const EMPTY: i32 = i32::MAX;
@@ -25,6 +27,31 @@ pub(crate) struct Plane {
 #[derive(Default)]
 pub(crate) struct Visibility {
     pub(crate) planes: Vec<Plane>,
+    candidates: Vec<Candidate>,
+}
+
+/// The samples of one plane where a surface that is not solid passed the depth test.
+pub(crate) struct Candidate {
+    /// Negative in the other lanes.
+    pub(crate) depth: Stamp<i32>,
+    pub(crate) plane: usize,
+    pub(crate) id: i32,
+}
+
+/// Tests depths as the planes do, but leaves them as they are.
+struct Collector<'a> {
+    planes: &'a [Plane],
+    found: &'a mut Vec<Candidate>,
+}
+
+impl Target for Collector<'_> {
+    #[inline(always)]
+    fn write<S: Simd>(&mut self, plane: usize, covered: Mask<S>, depth: I<S>, id: i32) {
+        let passes = covered & depth.simd_ge(self.planes[plane].depth.0);
+        if passes.any_true() {
+            self.found.push(Candidate { depth: Stamp((depth | (!passes).to_vector()).to_array()), plane, id });
+        }
+    }
 }
 
 impl Target for &mut [Plane] {
@@ -94,19 +121,41 @@ impl Visibility {
     }
 
     #[simd]
-    fn draw_batch<S: Simd>(&mut self, triangles: I<S>, count: usize, view: &View, draw: &Draw, tile: Rect) {
-        let simd = triangles.simd;
-        let batch = Batch::new(view, draw, triangles, count, tile);
-        if batch.plain | batch.crossing == 0 {
-            return;
+    fn draw_batch<S: Simd>(&mut self, primitives: I<S>, count: usize, view: &View, draw: &Draw, tile: Rect) {
+        let Opacity::Cutout(cutoff) = draw.opacity else {
+            return cover(primitives, count, view, draw, tile, &mut self.planes.as_mut_slice());
+        };
+        self.candidates.clear();
+        cover(
+            primitives,
+            count,
+            view,
+            draw,
+            tile,
+            &mut Collector { planes: &self.planes, found: &mut self.candidates },
+        );
+        if !self.candidates.is_empty() {
+            cutout::sieve(primitives.simd, &self.candidates, cutoff, view, draw, tile, &mut self.planes);
         }
-        let ids = triangles + draw.ids.start;
-        let target = &mut self.planes.as_mut_slice();
-        match view.samples {
-            Samples::One => cover_batch::<S, 1>(simd, view, draw, &batch, ids, tile, target),
-            Samples::Four => cover_batch::<S, 4>(simd, view, draw, &batch, ids, tile, target),
-            Samples::Sixteen => cover_batch::<S, 16>(simd, view, draw, &batch, ids, tile, target),
-        }
+    }
+}
+
+/// Gives the target the samples of the first `count` of the primitives.
+#[simd]
+fn cover<S: Simd>(primitives: I<S>, count: usize, view: &View, draw: &Draw, tile: Rect, target: &mut impl Target) {
+    let (simd, ids) = (primitives.simd, primitives + draw.ids.start);
+    if draw.mesh.topology != Topology::Triangles {
+        let (strokes, shown) = stroke::project(primitives, count, view, draw, tile);
+        return set_bits(shown).for_each(|lane| strokes[lane].cover(simd, view, ids[lane], tile, target));
+    }
+    let batch = Batch::new(view, draw, primitives, count, tile);
+    if batch.plain | batch.crossing == 0 {
+        return;
+    }
+    match view.samples {
+        Samples::One => cover_batch::<S, 1>(simd, view, draw, &batch, ids, tile, target),
+        Samples::Four => cover_batch::<S, 4>(simd, view, draw, &batch, ids, tile, target),
+        Samples::Sixteen => cover_batch::<S, 16>(simd, view, draw, &batch, ids, tile, target),
     }
 }
 

@@ -45,6 +45,8 @@ pub struct Fragments<S: Simd> {
     pub to_eye: V3<S>,
     /// The unit normal of the side that is seen.
     pub normal: V3<S>,
+    /// False for lines and points without normals, which are not lit.
+    pub has_normal: bool,
     /// The vertex colour, decoded, if the mesh has one.
     pub color: Option<Rgba<S>>,
     /// Each set of texture coordinates.
@@ -62,6 +64,7 @@ impl<S: Simd> Fragments<S> {
             position: V3::grey(zero),
             to_eye: V3::grey(zero),
             normal: V3::grey(zero),
+            has_normal: true,
             color: None,
             uvs: [Uv { at: [zero; 2], dx: [zero; 2], dy: [zero; 2] }; UV_SETS],
             texels: [[zero; 4]; MAX_LOOKUPS],

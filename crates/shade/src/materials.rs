@@ -9,6 +9,7 @@ use stenope_core::simd::{F, Simd, SimdBase, V3};
 use stenope_core::{AlphaMode, Gamma, Image, Material, Scene, Texture};
 
 use crate::mips::{Encoding, MipChain};
+use crate::opacity::Alpha;
 use crate::texture::{Channels, Lookup};
 use crate::{Fragments, Look, Shading};
 
@@ -69,6 +70,7 @@ pub(crate) struct Recipe {
 pub struct Materials {
     pub(crate) look: Look,
     pub(crate) recipes: Vec<Recipe>,
+    pub(crate) alphas: Vec<Alpha>,
 }
 
 impl Materials {
@@ -91,7 +93,11 @@ impl Materials {
             lookups: requests.0.into_iter().map(lookup).collect(),
             ..recipe
         };
-        Self { recipes: drafts.into_iter().map(finish).collect(), look }
+        let recipes: Vec<Recipe> = drafts.into_iter().map(finish).collect();
+        let alpha = |(material, recipe): (&Material, &Recipe)| {
+            Alpha::new(material, recipe.alpha.map.map(|(lookup, _)| &recipe.lookups[lookup]))
+        };
+        Self { alphas: scene.materials.iter().zip(&recipes).map(alpha).collect(), recipes, look }
     }
 
     /// The look that they were prepared for.

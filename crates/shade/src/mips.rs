@@ -17,12 +17,15 @@ pub(crate) struct Encoding {
 pub(crate) struct MipChain {
     pub(crate) levels: Vec<Arc<Image>>,
     pub(crate) srgb: bool,
+    /// Its alpha is opacity, and some texel is not solid.
+    pub(crate) see_through: bool,
 }
 
 impl MipChain {
     pub(crate) fn new(image: Arc<Image>, encoding: Encoding) -> Self {
         let next = |above: &Arc<Image>| (above.pixels().len() > 1).then(|| Arc::new(halve(above, encoding)));
-        Self { levels: std::iter::successors(Some(image), next).collect(), srgb: encoding.srgb }
+        let see_through = encoding.weigh_by_alpha && image.pixels().iter().any(|texel| texel[3] < u8::MAX);
+        Self { levels: std::iter::successors(Some(image), next).collect(), srgb: encoding.srgb, see_through }
     }
 }
 

@@ -70,6 +70,7 @@ impl<'a> Shader<'a> {
             alpha *= color.alpha;
         }
         let color = match recipe.shading {
+            Shading::Pbr | Shading::Phong | Shading::Lambert if !at.has_normal => base + recipe.emissive.at(at),
             Shading::Pbr => self.look().tonemap.apply(pbr::shade(simd, recipe, &self.lights, base, at) * self.exposure),
             Shading::Phong | Shading::Lambert => phong::shade(&self.phong, &self.lights, base, at),
             Shading::Unlit => base,

@@ -14,6 +14,7 @@ use crate::mips::MipChain;
 pub(crate) type Channels = u8;
 
 /// A texture that is ready to be read.
+#[derive(Clone)]
 pub(crate) struct Lookup {
     pub(crate) mips: Arc<MipChain>,
     pub(crate) sampler: Sampler,

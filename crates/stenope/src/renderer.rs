@@ -22,7 +22,7 @@ impl<'a> Renderer<'a> {
         if scene.bounds().is_none() {
             return Err(Error::new(ErrorKind::InvalidFile, "there is nothing to draw: no triangles, lines or points"));
         }
-        let rasterizer = Rasterizer::new(options.pixels(), options.sample_pattern(), machine::level()?);
+        let rasterizer = Rasterizer::new(options.raster_settings(), machine::level()?);
         Ok(Self {
             scene,
             options,

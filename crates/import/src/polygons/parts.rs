@@ -50,7 +50,12 @@ pub(super) fn sort(
         let mut data = MeshData { topology, inner_edges, ..own };
         // Scans keep a coarse copy of their texture in the vertices, and the product of the two is too dark.
         data.colors.take_if(|_| materials[material].base_color_map.is_some());
-        Ok(Part { mesh: context.mesh(data)?.into(), material })
+        let mut mesh = context.mesh(data)?;
+        // A coloured scan has its light in its colours. A bare one would be a flat silhouette.
+        if mesh.colors.is_none() && materials[material].base_color_map.is_none() {
+            mesh.fill_point_normals();
+        }
+        Ok(Part { mesh: mesh.into(), material })
     };
     sorted.into_iter().map(part).collect()
 }

@@ -1,7 +1,7 @@
 //! Options for drawing a model.
 
 use stenope_core::glam::DVec3;
-use stenope_raster::Samples;
+use stenope_raster::{Samples, Settings};
 use stenope_shade::{Look, Phong};
 
 use super::{Axis, Background, Color, Gamma, Mode, Shading, Tonemap, View, rules};
@@ -43,6 +43,8 @@ options! {
             shading: Shading = "SHADING";
             /// The CSS colour of a mesh that has none. Default: #86a0be.
             color: Color = "COLOR";
+            /// The diameter of points in pixels. Default: what closes the gaps of a point cloud.
+            point_size: f64 = "PIXELS", rules::width;
             /// For pbr: neutral, aces or none. Default: neutral.
             tonemap: Tonemap = "CURVE";
             /// For pbr: brighten by this many stops. Default: 0.
@@ -88,12 +90,13 @@ impl RenderOptions {
         self.size.unwrap_or([1024; 2])
     }
 
-    pub(crate) fn sample_pattern(&self) -> Samples {
-        match self.samples {
+    pub(crate) fn raster_settings(&self) -> Settings {
+        let samples = match self.samples {
             Some(1) => Samples::One,
             Some(16) => Samples::Sixteen,
             _ => Samples::Four,
-        }
+        };
+        Settings { size: self.pixels(), samples, point_size: self.point_size.map(|size| size as f32) }
     }
 
     pub(crate) fn backdrop(&self) -> stenope_raster::Background {

@@ -21,6 +21,10 @@ pub(super) fn samples(count: &u32) -> Verdict {
     require([1, 4, 16].contains(count), "1, 4 or 16")
 }
 
+pub(super) fn width(pixels: &f64) -> Verdict {
+    require((0.1..=256.0).contains(pixels), "from 0.1 to 256 pixels")
+}
+
 pub(super) fn fov(degrees: &f64) -> Verdict {
     require((0.01..=179.0).contains(degrees), "from 0.01 to 179 degrees")
 }

@@ -3,4 +3,6 @@
 mod framing;
 mod shading;
 mod stage;
+mod strokes;
 mod surfaces;
+mod transparency;
