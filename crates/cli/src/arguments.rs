@@ -10,7 +10,7 @@ pub(crate) fn command() -> Command {
         .value_name("INPUT")
         .required(true)
         .value_parser(value_parser!(PathBuf))
-        .help("A model file: glTF, GLB, STL, OBJ or PLY. - is standard input");
+        .help("A model file: glTF, GLB, 3MF, STL, OBJ, PLY or OFF. - is standard input");
     let inputs = input.clone().num_args(1..);
     let output = Arg::new("output").short('o').long("output").value_name("PATH").value_parser(value_parser!(PathBuf));
     let loading = || LoadOptions::ALL.iter().map(argument);

@@ -19,14 +19,15 @@ pub(crate) fn to_bytes(colors: &Column<RawColor>, fractional: bool) -> Option<Ve
     }
     let larger = |largest: f32, value: f32| if value.is_finite() { value.at_least(largest) } else { largest };
     let largest = colors.iter().fold([0.0; 4], |largest, color| std::array::from_fn(|i| larger(largest[i], color[i])));
-    let full_scale = |largest: f32| match largest {
+    let full_scale = |largest: f32, fractional: bool| match largest {
         // Baked light overshoots a little.
         ..2.0 if fractional => 1.0,
         ..256.0 => 255.0,
         ..65_536.0 => 65_535.0,
         _ => u32::MAX as f32,
     };
-    let color_scale = full_scale(largest[..3].iter().copied().fold(0.0, larger));
-    let factors = [color_scale, color_scale, color_scale, full_scale(largest[3])].map(|scale| 255.0 / scale);
+    let color_scale = full_scale(largest[..3].iter().copied().fold(0.0, larger), fractional);
+    // An alpha of 1 never means one part in 255.
+    let factors = [color_scale, color_scale, color_scale, full_scale(largest[3], true)].map(|scale| 255.0 / scale);
     Some(colors.iter().map(|color| std::array::from_fn(|i| (color[i] * factors[i] + 0.5) as u8)).collect())
 }

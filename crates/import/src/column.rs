@@ -2,6 +2,9 @@
 
 use rayon::prelude::*;
 
+/// How many rows of a file one thread reads at a time.
+pub(crate) const ROWS_PER_BLOCK: usize = 1 << 14;
+
 /// A list that takes no memory while all its values are the same, as most things said of each face are.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Column<T> {
@@ -95,6 +98,12 @@ pub(crate) fn concat<T: Copy + Default + Send + Sync>(pieces: impl IntoIterator<
 }
 
 /// The results of parallel work, or the error that comes first in the file, whichever thread met it first.
-pub(crate) fn in_order<T: Send, E: Send>(results: impl ParallelIterator<Item = Result<T, E>>) -> Result<Vec<T>, E> {
-    results.collect::<Vec<_>>().into_iter().collect()
+///
+/// Work after an error is dropped: each error counts the lines before it, so a file full of them would take ages.
+pub(crate) fn in_order<T: Send, E: Send>(
+    results: impl IndexedParallelIterator<Item = Result<T, E>>,
+) -> Result<Vec<T>, E> {
+    let mut values: Vec<Option<T>> = (0..results.len()).map(|_| None).collect();
+    let error = results.zip(&mut values).find_map_first(|(result, value)| result.map(|ok| *value = Some(ok)).err());
+    error.map_or_else(|| Ok(values.into_iter().flatten().collect()), Err)
 }

@@ -16,13 +16,14 @@ pub(crate) struct Companion {
 
 /// A name from a file, as a path with forward slashes.
 pub(crate) fn path(name: &str) -> String {
-    name.trim_matches('"').replace('\\', "/")
+    name.trim_matches(['"', '\'']).replace('\\', "/")
 }
 
 /// Reads the file at `path`, or else the one that it most likely means.
 pub(crate) fn open(path: &str, context: &Context) -> Result<Companion, Error> {
-    let read = |path: String| context.read(&path).map(|bytes| Companion { path, bytes });
-    read(path.into()).or_else(|error| context.look_for(path).map_or(Err(error), read))
+    let as_named = context.read(path).map(|bytes| (path.into(), bytes));
+    let (path, bytes) = as_named.or_else(|error| context.read_nearest(path).unwrap_or(Err(error)))?;
+    Ok(Companion { path, bytes })
 }
 
 /// Warns if `found` is not the path that the model gave.

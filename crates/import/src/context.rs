@@ -1,10 +1,11 @@
 //! What every reader has at hand: other files, the limits, and a place for warnings.
 
+use std::path::MAIN_SEPARATOR;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use stenope_core::{Mesh, MeshData};
 
-use crate::{Error, Files, Limits};
+use crate::{Error, Files, Limits, names};
 
 /// The state of reading one model. Threads share it to draw on the memory limit; warnings need `&mut`,
 /// so that their order never depends on scheduling.
@@ -32,12 +33,20 @@ impl<'a> Context<'a> {
 
     /// The content of a file that the model names.
     pub(crate) fn read(&self, name: &str) -> Result<Vec<u8>, Error> {
-        self.files.read(name, &|size| self.reserve(size)).map_err(|error| error.at(name))
+        self.files.read(name.as_ref(), &|size| self.reserve(size)).map_err(|error| error.at(name))
     }
 
-    /// Another name for a file that cannot be read by the one that the model gives.
-    pub(crate) fn look_for(&self, name: &str) -> Option<String> {
-        self.files.look_for(name)
+    /// For a name that cannot be read, the path and content of the file that it most likely means.
+    pub(crate) fn read_nearest(&self, name: &str) -> Option<Result<(String, Vec<u8>), Error>> {
+        let path = self.files.look_for(name)?;
+        let found = names::decode(path.as_os_str().as_encoded_bytes()).replace(MAIN_SEPARATOR, "/");
+        let bytes = self.files.read(&path, &|size| self.reserve(size)).map_err(|error| error.at(&found));
+        Some(bytes.map(|bytes| (found, bytes)))
+    }
+
+    /// The name of the model's own file, without its extension.
+    pub(crate) fn model_name(&self) -> Option<&str> {
+        self.files.model_name()
     }
 
     /// Reports a repair, or something left out, unless the same was said before.

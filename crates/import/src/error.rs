@@ -28,6 +28,10 @@ impl Error {
         *cause = format!("{place}: {cause}");
         self
     }
+
+    pub(crate) fn at_byte(self, offset: usize) -> Self {
+        self.at(format_args!("byte {offset}"))
+    }
 }
 
 impl fmt::Display for Error {

@@ -1,19 +1,24 @@
 //! The only door to the files that a model names.
 
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::{fs, io};
 
-use crate::Error;
 use crate::search::Listing;
+use crate::{Error, names};
 
 /// Where a model's buffers, material libraries and textures come from.
 pub trait Files: Sync {
     /// The content of `name`, a path relative to the model. `reserve` must accept its size before it is read.
-    fn read(&self, name: &str, reserve: &dyn Fn(u64) -> Result<(), Error>) -> Result<Vec<u8>, Error>;
+    fn read(&self, name: &Path, reserve: &dyn Fn(u64) -> Result<(), Error>) -> Result<Vec<u8>, Error>;
 
     /// For a `name` that cannot be read, a name that can and that probably means the same file.
-    fn look_for(&self, _name: &str) -> Option<String> {
+    fn look_for(&self, _name: &str) -> Option<PathBuf> {
+        None
+    }
+
+    /// The name of the model's own file, without its extension.
+    fn model_name(&self) -> Option<&str> {
         None
     }
 }
@@ -23,7 +28,7 @@ pub trait Files: Sync {
 pub struct NoFiles;
 
 impl Files for NoFiles {
-    fn read(&self, _: &str, _: &dyn Fn(u64) -> Result<(), Error>) -> Result<Vec<u8>, Error> {
+    fn read(&self, _: &Path, _: &dyn Fn(u64) -> Result<(), Error>) -> Result<Vec<u8>, Error> {
         Err(Error::Io("the model has no folder to look in; name one with --root".into()))
     }
 }
@@ -33,21 +38,41 @@ impl Files for NoFiles {
 pub struct Folder {
     home: PathBuf,
     root: PathBuf,
+    model_name: Option<String>,
     listing: OnceLock<Listing>,
 }
 
 impl Folder {
     /// Names are resolved against `home`, and must end up under `root`.
     pub fn new(home: &Path, root: &Path) -> io::Result<Self> {
-        Ok(Self { home: home.canonicalize()?, root: root.canonicalize()?, listing: OnceLock::new() })
+        Ok(Self { home: home.canonicalize()?, root: root.canonicalize()?, model_name: None, listing: OnceLock::new() })
+    }
+
+    /// Lets a model find a material library that was renamed along with it.
+    pub fn of_model(self, path: &Path) -> Self {
+        Self { model_name: path.file_stem().map(|stem| names::decode(stem.as_encoded_bytes()).into()), ..self }
+    }
+
+    /// Whether the part of a path that exists leads under the root. The answer must not tell what exists outside it.
+    fn admits(&self, path: &Path) -> bool {
+        let existing = path.ancestors().find(|above| above.symlink_metadata().is_ok());
+        existing.and_then(|found| found.canonicalize().ok()).is_some_and(|found| found.starts_with(&self.root))
     }
 }
 
 impl Files for Folder {
-    fn read(&self, name: &str, reserve: &dyn Fn(u64) -> Result<(), Error>) -> Result<Vec<u8>, Error> {
+    fn read(&self, name: &Path, reserve: &dyn Fn(u64) -> Result<(), Error>) -> Result<Vec<u8>, Error> {
+        /// Longer than any system allows, and each of a path's ancestors is tried.
+        const MAX_NAME_BYTES: usize = 4096;
         let io_error = |error: io::Error| Error::Io(error.to_string());
-        let path = self.home.join(name).canonicalize().map_err(io_error)?;
-        if !path.starts_with(&self.root) {
+        let (spelled, path) = (name.to_string_lossy().replace('\\', "/"), self.home.join(name));
+        if spelled.len() > MAX_NAME_BYTES {
+            return Err(Error::Io("its name is too long".into()));
+        } else if spelled.split_once("://").is_some_and(|(scheme, _)| scheme.len() > 1) {
+            return Err(Error::Unsupported("URLs are never fetched".into()));
+        }
+        // On Windows, two slashes name a server, which merely looking at the path would call.
+        if spelled.starts_with("//") || !self.admits(&path) {
             return Err(Error::Limit("it is outside the folder that may be read (--root)".into()));
         }
         let metadata = fs::metadata(&path).map_err(io_error)?;
@@ -58,11 +83,15 @@ impl Files for Folder {
         fs::read(&path).map_err(io_error)
     }
 
-    fn look_for(&self, name: &str) -> Option<String> {
+    fn look_for(&self, name: &str) -> Option<PathBuf> {
         let nearest = if self.home.starts_with(&self.root) { &self.home } else { &self.root };
         let found = self.listing.get_or_init(|| Listing::new(nearest, &self.root)).find(name)?;
         let mut ancestors = self.home.ancestors().enumerate();
         let (steps_up, below) = ancestors.find_map(|(steps, above)| Some((steps, found.strip_prefix(above).ok()?)))?;
-        Some("../".repeat(steps_up) + &below.to_str()?.replace(MAIN_SEPARATOR, "/"))
+        Some(Path::new(&"../".repeat(steps_up)).join(below))
+    }
+
+    fn model_name(&self) -> Option<&str> {
+        self.model_name.as_deref()
     }
 }

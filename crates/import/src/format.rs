@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::text::{self, Cursor};
-use crate::{Error, stl};
+use crate::{Error, off, stl};
 
 /// A model format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +14,8 @@ pub enum Format {
     Obj,
     /// PLY, in any encoding.
     Ply,
+    /// OFF, in text or binary.
+    Off,
     /// glTF or GLB.
     Gltf,
     /// 3MF.
@@ -27,6 +29,7 @@ impl Format {
             Self::Stl => "stl",
             Self::Obj => "obj",
             Self::Ply => "ply",
+            Self::Off => "off",
             Self::Gltf => "gltf",
             Self::ThreeMf => "3mf",
         }
@@ -45,25 +48,31 @@ impl Format {
         if !start.seek_word() {
             return Err(Error::invalid("the file is empty"));
         }
+        let named = extension.and_then(Self::from_extension);
         let found = if bytes.starts_with(b"glTF") || (start.rest().starts_with(b"{") && is_text(&text)) {
             Some(Self::Gltf)
         } else if start.clone().word().eq_ignore_ascii_case(b"ply") {
             Some(Self::Ply)
+        } else if off::header::has_keyword(start) {
+            Some(Self::Off)
         } else if is_text(&text) {
-            Self::by_keywords(start)
+            let is_bare_off = || off::header::has_bare_counts(start, named == Some(Self::Off));
+            Self::by_keywords(start).or_else(|| is_bare_off().then_some(Self::Off))
         } else {
             stl::binary::has_triangles(bytes).then_some(Self::Stl)
         };
-        match (found, extension.and_then(Self::from_extension)) {
+        match (found, named) {
             (Some(format), _) => Ok(format),
             _ if bytes.starts_with(b"version https://git-lfs") => {
                 Err(Error::invalid("this is a Git LFS pointer, not the model; fetch that with \"git lfs pull\""))
             }
             // An OBJ of an empty scene has only comments.
             (None, Some(Self::Obj)) if start.rest().starts_with(b"#") && is_text(&text) => Ok(Self::Obj),
-            (None, Some(named @ (Self::Stl | Self::Obj))) => Err(Error::invalid(format!("not an {named} model"))),
+            (None, Some(named @ (Self::Stl | Self::Obj | Self::Off))) => {
+                Err(Error::invalid(format!("not an {named} model")))
+            }
             (None, Some(named)) => Err(Error::invalid(format!("not a {named} model"))),
-            (None, None) => Err(Error::invalid("not an STL, OBJ, PLY, glTF or 3MF model")),
+            (None, None) => Err(Error::invalid("not an STL, OBJ, PLY, OFF, glTF or 3MF model")),
         }
     }
 
@@ -85,6 +94,7 @@ impl Format {
             "stl" => Some(Self::Stl),
             "obj" => Some(Self::Obj),
             "ply" => Some(Self::Ply),
+            "off" => Some(Self::Off),
             "gltf" | "glb" => Some(Self::Gltf),
             "3mf" => Some(Self::ThreeMf),
             _ => None,
@@ -99,6 +109,7 @@ impl fmt::Display for Format {
             Self::Stl => "STL",
             Self::Obj => "OBJ",
             Self::Ply => "PLY",
+            Self::Off => "OFF",
             Self::Gltf => "glTF",
             Self::ThreeMf => "3MF",
         })

@@ -6,12 +6,15 @@ mod colors;
 mod column;
 mod companions;
 mod context;
+mod counts;
 mod error;
 mod files;
 mod format;
 mod gltf;
 mod limits;
+mod names;
 mod obj;
+mod off;
 mod origin;
 mod picture;
 mod ply;
@@ -54,6 +57,7 @@ pub fn read(bytes: Vec<u8>, extension: Option<&str>, files: &dyn Files, limits: 
         Format::Stl => stl::read(bytes, &mut context)?,
         Format::Obj => obj::read(bytes, &mut context)?,
         Format::Ply => ply::read(bytes, &mut context)?,
+        Format::Off => off::read(bytes, &mut context)?,
         Format::ThreeMf => threemf::read(bytes, &mut context)?,
         Format::Gltf => {
             let rest;

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::names::{self, plain};
+
 /// The folder may be a whole disk. Past this many entries, deeper folders are not opened.
 const MAX_ENTRIES: usize = 20_000;
 /// Textures are often converted without the model being told.
@@ -26,7 +28,11 @@ impl Listing {
             seen += entries.len();
             for entry in entries {
                 if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                    files.entry(family(&entry.file_name().to_string_lossy())).or_default().push(entry.path());
+                    let name = entry.file_name();
+                    let name = names::decode(name.as_encoded_bytes());
+                    for spelling in names::in_code_pages(&name).into_iter().chain([name.into()]) {
+                        files.entry(family(&spelling)).or_default().push(entry.path());
+                    }
                 } else if entry.path() != home {
                     folders.push_back(entry.path());
                 }
@@ -39,16 +45,20 @@ impl Listing {
     pub(crate) fn find(&self, path: &str) -> Option<&Path> {
         let wanted: Vec<String> = path.rsplit('/').map(plain).collect();
         let shared_parts = |file: &&PathBuf| {
-            let parts = file.iter().rev().map(|part| plain(&part.to_string_lossy()));
+            let parts = file.iter().rev().map(|part| plain(&names::decode(part.as_encoded_bytes())));
             parts.zip(&wanted).take_while(|(part, wanted)| part == *wanted).count()
         };
-        Some(self.0.get(&family(&wanted[0]))?.iter().rev().max_by_key(shared_parts)?)
+        // The name of a picture may lack its extension.
+        let family = family(path.rsplit('/').next()?);
+        Some(
+            self.0
+                .get(&family)
+                .or_else(|| self.0.get(&format!("{family}.png")))?
+                .iter()
+                .rev()
+                .max_by_key(shared_parts)?,
+        )
     }
-}
-
-/// Without the differences that other systems and exporters make to a name.
-fn plain(name: &str) -> String {
-    name.to_lowercase().replace("%20", "_").replace(' ', "_")
 }
 
 /// The same for all names that may stand for one file.

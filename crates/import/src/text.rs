@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, UTF_8};
 use memchr::{memchr2, memchr2_iter};
 
 use crate::Error;
@@ -13,11 +13,12 @@ const CHUNK_BYTES: usize = 1 << 18;
 /// The warning for [`Cursor::saw_decimal_comma`].
 pub(crate) const DECIMAL_COMMAS: &str = "numbers have decimal commas, which were read as points";
 
-/// UTF-8 for text with a byte order mark. Other text stays as it is, so that names in any code page remain distinct.
+/// Drops a byte order mark, and turns UTF-16 into UTF-8. Other bytes stay, since they may be names in any code page
+/// or a binary body.
 pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, [u8]> {
-    match Encoding::for_bom(bytes).map(|(encoding, _)| encoding.decode(bytes).0) {
-        Some(Cow::Borrowed(text)) => text.as_bytes().into(),
-        Some(Cow::Owned(text)) => text.into_bytes().into(),
+    match Encoding::for_bom(bytes) {
+        Some((encoding, length)) if encoding == UTF_8 => bytes[length..].into(),
+        Some((encoding, _)) => encoding.decode(bytes).0.into_owned().into_bytes().into(),
         None => bytes.into(),
     }
 }
@@ -28,13 +29,20 @@ pub(crate) fn quoted(word: &[u8]) -> String {
     format!("{:?}", String::from_utf8_lossy(&word[..word.len().min(MAX_BYTES)]))
 }
 
+/// `#` is common in names, as in 3ds Max's `Map #1.png`, so only one that stands apart starts a comment.
+pub(crate) fn before_comment(line: &str) -> &str {
+    line.split_once("# ").map_or(line, |(before, _)| before).trim()
+}
+
 /// Cuts text into pieces to read in parallel, at line ends for which `may_cut(before, after)` holds.
 pub(crate) fn chunks(text: &[u8], may_cut: impl Fn(&[u8], &[u8]) -> bool) -> Vec<Cursor<'_>> {
     let (mut chunks, mut start) = (Vec::new(), 0);
     while start < text.len() {
         let earliest = text.len().min(start + CHUNK_BYTES);
         let line_ends = memchr2_iter(b'\n', b'\r', &text[earliest..]).map(|i| earliest + i);
-        let mut cuts = line_ends.filter(|&i| !is_line_end(text[i - 1]));
+        // Never after a blank line, or `may_cut` would cross a run of them once for each.
+        let line_before = |i: usize| text[..i].iter().rev().take_while(|&&byte| !is_line_end(byte));
+        let mut cuts = line_ends.filter(|&i| line_before(i).any(|&byte| !is_space(byte)));
         let end = cuts.find(|&i| may_cut(&text[..i], &text[i..])).unwrap_or(text.len());
         chunks.push(Cursor { rest: &text[start..end], ..Cursor::new(&text[..end]) });
         start = end;
@@ -114,6 +122,29 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// Goes to the first word of the next line that has one.
+    #[inline(always)]
+    pub(crate) fn next_row(&mut self) {
+        self.rest_of_line();
+        self.seek_past_comments();
+    }
+
+    /// From the first word of a line, passes over at most `count` lines that have words, and returns how many.
+    pub(crate) fn skip_rows(&mut self, count: usize) -> usize {
+        for row in 0..count {
+            if self.rest.is_empty() {
+                return row;
+            }
+            self.next_row();
+        }
+        count
+    }
+
+    /// Whether the text ends with a whole line, which one that was cut short rarely does.
+    pub(crate) fn ends_line(&self) -> bool {
+        self.text.last().is_some_and(|&byte| is_space(byte))
+    }
+
     /// Goes to the next word before any `#` comment, and tells whether there is one. A backslash continues the line.
     #[inline(always)]
     pub(crate) fn has_word(&mut self) -> bool {
@@ -171,8 +202,29 @@ impl<'a> Cursor<'a> {
             digits += 1;
         }
         self.take(digits);
+        if self.rest.first() == Some(&b'.') {
+            self.skip_zero_fraction();
+        }
         let value = if digits > MAX_DIGITS { i64::MAX } else { value };
         (digits > 0).then_some(if negative { -value } else { value })
+    }
+
+    /// Scripts print indices from arrays of floats.
+    #[cold]
+    fn skip_zero_fraction(&mut self) {
+        let length = 1 + self.rest[1..].iter().take_while(|&&byte| byte == b'0').count();
+        if !self.rest.get(length).is_some_and(u8::is_ascii_digit) {
+            self.take(length);
+        }
+    }
+
+    /// Takes the next word, which must be a whole number from 0 up.
+    #[inline(always)]
+    pub(crate) fn count(&mut self) -> Result<usize, Error> {
+        self.has_word();
+        let before = *self;
+        let count = self.integer().filter(|_| self.rest.first().is_none_or(|&byte| is_space(byte) || byte == b'#'));
+        count.and_then(|count| count.try_into().ok()).ok_or_else(|| before.expected("a whole number"))
     }
 
     /// Takes the next word if it is a number.
@@ -222,7 +274,7 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline(always)]
-    fn take(&mut self, length: usize) -> &'a [u8] {
+    pub(crate) fn take(&mut self, length: usize) -> &'a [u8] {
         let (taken, rest) = self.rest.split_at(length);
         self.rest = rest;
         taken

@@ -27,7 +27,7 @@ impl Model {
         let file = File::open(path).map_err(|error| Error::io(path, error))?;
         let size = file.metadata().map_or(0, |metadata| metadata.len());
         let home = path.parent().filter(|parent| *parent != "").unwrap_or(Path::new("."));
-        let folder = folder(home, options.root.as_deref().unwrap_or(home))?;
+        let folder = folder(home, options.root.as_deref().unwrap_or(home))?.of_model(path);
         let extension = path.extension().and_then(|extension| extension.to_str());
         Self::read(file, size, extension, &folder, options).map_err(|error| error.in_file(path))
     }

@@ -13,7 +13,7 @@ use crate::{Context, companions};
 
 /// A material for each name. `libraries` holds the rest of each `mtllib` line.
 pub(super) fn load(libraries: &[String], names: &[Vec<u8>], has_uvs: bool, context: &mut Context) -> Vec<Material> {
-    let library = Library::read(libraries, context);
+    let library = Library::read(libraries, names.iter().any(|name| !means_none(name)), context);
     let mut definitions: Vec<Definition> = names.iter().map(|name| definition(&library, name, context)).collect();
     for definition in &mut definitions {
         if !has_uvs && !std::mem::take(&mut definition.maps).is_empty() {
@@ -34,7 +34,7 @@ pub(super) fn load(libraries: &[String], names: &[Vec<u8>], has_uvs: bool, conte
             let sampler = Sampler { wrap: [map.wrap; 2], ..Sampler::default() };
             Some(Texture { sampler, transform: map.transform, ..Texture::new(images.get(&map.path)?.clone()) })
         };
-        let mut material = Material { name: String::from_utf8_lossy(name).into(), ..Material::default() };
+        let mut material = Material { name: crate::names::decode(name).into(), ..Material::default() };
         set_color(&mut material, definition, texture, context);
         set_opacity(&mut material, definition, texture(Slot::Opacity), &mut maps, context);
         set_finish(&mut material, definition, texture, &mut maps, context);
@@ -43,11 +43,14 @@ pub(super) fn load(libraries: &[String], names: &[Vec<u8>], has_uvs: bool, conte
     names.iter().zip(&definitions).map(material).collect()
 }
 
+/// Blender writes these for a face with no material.
+fn means_none(name: &[u8]) -> bool {
+    matches!(name, b"" | b"(null)" | b"None")
+}
+
 fn definition(library: &Library, name: &[u8], context: &mut Context) -> Definition {
-    let found = library.definitions.get(name);
-    // Blender writes these for a face with no material.
-    let means_none = matches!(name, b"" | b"(null)" | b"None");
-    if found.is_none() && !means_none && !library.incomplete {
+    let found = library.get(name);
+    if found.is_none() && !means_none(name) && !library.incomplete {
         context.warn(format!("the material {} is not defined", quoted(name)));
     }
     if name.is_empty() && found.is_none() && library.definitions.len() == 1 {
@@ -109,6 +112,10 @@ fn set_opacity(
     if let Some((merged, is_cut_out)) =
         mask.and_then(|mask| maps.with_alpha(material.base_color_map.as_ref(), &mask, context))
     {
+        if material.alpha == 0.0 {
+            context.warn("ignored \"d 0\", which would hide what its map_d shows");
+            material.alpha = 1.0;
+        }
         material.base_color_map = Some(merged);
         material.alpha_mode = if is_cut_out { AlphaMode::Mask(0.5) } else { AlphaMode::Blend };
     }

@@ -29,7 +29,12 @@ pub(crate) fn read(bytes: Vec<u8>, context: &mut Context) -> Result<SceneData, E
     let Settings { libraries, names, materials, smoothing } = Settings::follow(&chunks);
     let sizes = Column::join(chunks.iter_mut().map(|chunk| take(&mut chunk.sizes)));
     let colors = Column::join(chunks.iter_mut().map(|chunk| take(&mut chunk.colors)));
-    data.colors = colors::to_bytes(&colors, true).map(VertexColors::Srgb);
+    let polypaint = concat(chunks.iter_mut().map(|chunk| take(&mut chunk.polypaint)));
+    if ![0, data.positions.len()].contains(&polypaint.len()) {
+        context.warn("left out the #MRGB colours, since there is not one for each vertex");
+    }
+    let polypaint = Some(polypaint).filter(|colors| !colors.is_empty() && colors.len() == data.positions.len());
+    data.colors = colors::to_bytes(&colors, true).or(polypaint).map(VertexColors::Srgb);
     if sizes.len() == 0 {
         data.uvs[0].clear();
         if data.normals.len() != data.positions.len() {

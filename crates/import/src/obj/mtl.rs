@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use stenope_core::Wrap;
 use stenope_core::glam::{Affine2, Vec2, Vec3};
 
-use crate::text::{Cursor, DECIMAL_COMMAS};
-use crate::{Context, companions};
+use crate::text::{self, Cursor, DECIMAL_COMMAS};
+use crate::{Context, companions, names};
 
 /// What a map is for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,8 +51,15 @@ pub(super) fn read(text: &[u8], path: &str, context: &mut Context) -> Vec<(Vec<u
     let folder = &path[..path.rfind('/').map_or(0, |slash| slash + 1)];
     let mut definitions: Vec<(Vec<u8>, Definition)> = Vec::new();
     let (mut cursor, mut first_fault) = (Cursor::new(text), None);
+    let is_from_blender = text.starts_with(b"# Blender");
     while cursor.seek_word() {
-        let keyword = cursor.keyword();
+        let mut keyword = cursor.keyword();
+        // Blender files its own maps under the keywords that came nearest.
+        match keyword.as_str() {
+            "map_ns" if is_from_blender => keyword = "map_pr".into(),
+            "refl" | "map_refl" if is_from_blender => keyword = "map_pm".into(),
+            _ => {}
+        }
         if keyword == "newmtl" {
             definitions.push((cursor.rest_of_line().into(), Definition::default()));
         } else if let Some((_, definition)) = definitions.last_mut()
@@ -114,28 +121,54 @@ fn color(cursor: &mut Cursor) -> Option<Vec3> {
 }
 
 impl Map {
-    /// Options, then a name that may hold spaces. `None` if there is no name.
+    /// A name that may hold spaces, with options before it or, from Maya, after it. `None` if there is no name.
     fn read(cursor: &mut Cursor, folder: &str) -> Option<Self> {
-        let (mut offset, mut scale, mut wrap, mut bump_scale) = (Vec2::ZERO, Vec2::ONE, Wrap::Repeat, 1.0);
-        loop {
-            let before = *cursor;
-            match cursor.keyword().as_str() {
-                "-o" => offset = option_values(cursor, 0.0),
-                "-s" => scale = option_values(cursor, 1.0),
-                "-bm" => bump_scale = option_values(cursor, 1.0).x,
-                "-clamp" => wrap = if cursor.keyword() == "on" { Wrap::Clamp } else { Wrap::Repeat },
-                "-t" | "-mm" | "-boost" | "-texres" => _ = option_values(cursor, 0.0),
-                "-blendu" | "-blendv" | "-cc" | "-imfchan" | "-type" | "-colorspace" => _ = cursor.word(),
-                _ => break *cursor = before,
-            }
+        let mut options = Options { offset: Vec2::ZERO, scale: Vec2::ONE, wrap: Wrap::Repeat, bump_scale: 1.0 };
+        while options.read_one(cursor) {}
+        let line = names::decode(cursor.rest_of_line());
+        let mut name = text::before_comment(&line);
+        let starts_option = |&at: &usize| options.clone().read_one(&mut Cursor::new(&name.as_bytes()[at..]));
+        if let Some(end) = name.match_indices(" -").map(|(at, _)| at).find(starts_option) {
+            let mut after = Cursor::new(&name.as_bytes()[end..]);
+            while options.read_one(&mut after) {}
+            name = name[..end].trim_end();
         }
-        let line = String::from_utf8_lossy(cursor.rest_of_line());
-        // `#` is common in names, as in 3ds Max's `Map #1.png`, so only one that stands apart starts a comment.
-        let name = line.split("# ").next().map(str::trim).filter(|name| !name.is_empty()).map(companions::path)?;
+        let name = Some(companions::path(name)).filter(|name| !name.is_empty())?;
         let is_absolute = name.starts_with('/') || name.contains(':');
+        let Options { offset, scale, wrap, bump_scale } = options;
         let transform =
             Affine2::from_cols(scale * Vec2::X, scale * Vec2::Y, Vec2::new(offset.x, 1.0 - scale.y - offset.y));
         Some(Self { path: if is_absolute { name } else { format!("{folder}{name}") }, transform, wrap, bump_scale })
+    }
+}
+
+#[derive(Clone)]
+struct Options {
+    offset: Vec2,
+    scale: Vec2,
+    wrap: Wrap,
+    bump_scale: f32,
+}
+
+impl Options {
+    /// Takes an option if one comes next.
+    fn read_one(&mut self, cursor: &mut Cursor) -> bool {
+        let before = *cursor;
+        match cursor.keyword().as_str() {
+            "-o" => self.offset = option_values(cursor, 0.0),
+            "-s" => self.scale = option_values(cursor, 1.0),
+            "-bm" => self.bump_scale = number(cursor).unwrap_or(1.0),
+            "-clamp" => self.wrap = if cursor.keyword() == "on" { Wrap::Clamp } else { Wrap::Repeat },
+            "-t" | "-mm" => _ = option_values(cursor, 0.0),
+            "-blendu" | "-blendv" | "-boost" | "-cc" | "-colorspace" | "-imfchan" | "-texres" | "-type" => {
+                cursor.word();
+            }
+            _ => {
+                *cursor = before;
+                return false;
+            }
+        }
+        true
     }
 }
 

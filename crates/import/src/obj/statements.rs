@@ -10,7 +10,7 @@ use super::census::Counts;
 use crate::colors::{NO_COLOR, RawColor};
 use crate::column::Column;
 use crate::text::{Cursor, quoted};
-use crate::{Error, origin};
+use crate::{Error, names, origin};
 
 /// The index of a corner's texture coordinates or normal if it has none.
 pub(super) const ABSENT: u32 = u32::MAX;
@@ -37,6 +37,8 @@ pub(super) enum Setting {
 pub(super) struct Chunk {
     /// For each position.
     pub(super) colors: Column<RawColor>,
+    /// ZBrush's colours, which follow all the positions.
+    pub(super) polypaint: Vec<[u8; 4]>,
     /// This and the next two are indices, for each corner.
     pub(super) positions: Vec<u32>,
     pub(super) uvs: Column<u32>,
@@ -66,7 +68,7 @@ impl Chunk {
                 [b'f' | b'F'] | b"fo" => cursor = chunk.face(cursor, &vertices)?,
                 [b'l' | b'L'] => chunk.path::<2>(&mut cursor, &vertices)?,
                 [b'p' | b'P'] => chunk.path::<1>(&mut cursor, &vertices)?,
-                [] => {}
+                [] => chunk.comment(cursor.rest_of_line()),
                 keyword => chunk.other(keyword, &mut cursor),
             }
             cursor.rest_of_line();
@@ -161,9 +163,16 @@ impl Chunk {
         Ok(())
     }
 
+    /// ZBrush writes a mask, red, green and blue for each vertex, in hexadecimal.
+    fn comment(&mut self, line: &[u8]) {
+        let vertices = line.strip_prefix(b"#MRGB ").unwrap_or_default().as_chunks::<8>().0;
+        let values = vertices.iter().map_while(|digits| u32::from_str_radix(str::from_utf8(digits).ok()?, 16).ok());
+        self.polypaint.extend(values.map(u32::to_be_bytes).map(|[_, red, green, blue]| [red, green, blue, u8::MAX]));
+    }
+
     fn other(&mut self, keyword: &[u8], cursor: &mut Cursor) {
         let setting = match String::from_utf8_lossy(keyword).to_ascii_lowercase().as_str() {
-            "mtllib" => Setting::Library(String::from_utf8_lossy(cursor.rest_of_line()).into()),
+            "mtllib" => Setting::Library(names::decode(cursor.rest_of_line()).into()),
             "usemtl" => Setting::Material(cursor.rest_of_line().into()),
             "s" => Setting::Smoothing(match cursor.keyword().as_str() {
                 "off" | "0" => Smoothing::Flat,

@@ -3,7 +3,7 @@
 use std::mem::take;
 
 use rayon::prelude::*;
-use stenope_core::{MeshData, VertexColors, weld};
+use stenope_core::{MeshData, weld};
 
 use super::header::{Element, Property};
 use super::rows::{Block, Rows, whole};
@@ -27,7 +27,8 @@ enum Role {
 impl Role {
     fn of(element: &Element, property: &Property) -> Self {
         match (element.name.as_str(), property.name.as_str()) {
-            ("face" | "edge", "vertex_indices" | "vertex_index") | ("edge", "vertex1" | "vertex2") => Self::Corners,
+            ("face" | "edge", "vertex_indices" | "vertex_index" | "vertex_ids" | "vertices" | "indices")
+            | ("edge", "vertex1" | "vertex2") => Self::Corners,
             ("tristrips", "vertex_indices" | "vertex_index") => Self::Strips,
             ("face", "texcoord") => Self::Uvs,
             ("face", "texnumber") => Self::Texture,
@@ -58,6 +59,8 @@ pub(super) fn read(
     if !layout.iter().any(|(_, role)| matches!(role, Role::Corners | Role::Strips)) {
         if ["face", "tristrips", "edge"].contains(&element.name.as_str()) {
             context.warn(format!("left out the element {:?}, which has no vertex indices", element.name));
+        } else if element.name == "material" && element.has_color() {
+            context.warn("left out the colours of the element \"material\", which are not supported");
         }
         return Ok(Vec::new());
     }
@@ -147,12 +150,11 @@ impl Faces {
         if self.corners.is_empty() {
             return Polygons::point_cloud(vertices, context);
         }
-        // MeshLab saves both kinds of colour, with a single one for the kind that was never painted.
-        let painted = matches!(&vertices.colors, Some(VertexColors::Srgb(all)) if all.iter().any(|&one| one != all[0]));
-        let vertices_win = painted || (vertices.colors.is_some() && self.colors.constant().is_some());
         let data = MeshData { indices: self.corners, ..vertices };
         let mut polygons = Polygons { data, sizes: self.sizes, materials: self.textures, ..Polygons::default() };
-        if !vertices_win && let Some(colors) = colors::to_bytes(&self.colors, self.fractional_colors) {
+        if polygons.prefers_face_colors(self.colors.constant().is_none())
+            && let Some(colors) = colors::to_bytes(&self.colors, self.fractional_colors)
+        {
             polygons.paint_faces(&colors);
         }
         if self.uvs.constant() != Some(None) {

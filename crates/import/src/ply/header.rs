@@ -1,7 +1,7 @@
 //! The header: what the body holds, and how it is encoded.
 
 use crate::text::{Cursor, quoted};
-use crate::{Context, Error};
+use crate::{Context, Error, names};
 
 #[derive(Clone, Copy)]
 pub(super) enum Encoding {
@@ -52,6 +52,7 @@ impl Scalar {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Property {
     /// In lower case.
     pub(super) name: String,
@@ -71,7 +72,12 @@ impl Property {
             cursor.word();
             length = Some(scalar(cursor)?);
         }
-        Ok(Self { length, scalar: scalar(cursor)?, name: cursor.keyword() })
+        let mut property = Self { length, scalar: scalar(cursor)?, name: cursor.keyword() };
+        // C's `char` is used for bytes, and no colour is negative.
+        if property.color_channel().is_some() && property.scalar == Scalar::I8 {
+            property.scalar = Scalar::U8;
+        }
+        Ok(property)
     }
 
     /// Which of red, green, blue and alpha this is.
@@ -81,6 +87,7 @@ impl Property {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Element {
     /// In lower case.
     pub(super) name: String,
@@ -122,9 +129,17 @@ impl Header {
         cursor.rest_of_line();
         let lone_returns = cursor.rest().starts_with(b"\r") && !cursor.rest().starts_with(b"\r\n");
         let (mut encoding, mut elements, mut textures) = (None, Vec::<Element>::new(), Vec::new());
-        let mut unknown = None;
+        let (mut unknown, mut line_before) = (None, cursor);
         while cursor.seek_word() {
-            match cursor.keyword().as_str() {
+            let is_text = matches!(encoding, Some(Encoding::Text));
+            let mut keyword = cursor.keyword();
+            if keyword == "end" || keyword == "endheader" {
+                keyword = "end_header".into();
+            } else if is_text && !elements.is_empty() && keyword.parse::<f64>().is_ok() {
+                context.warn("there is no \"end_header\", so the header ends where the numbers start");
+                (keyword, cursor) = ("end_header".into(), line_before);
+            }
+            match keyword.as_str() {
                 "format" => encoding = Some(read_encoding(&mut cursor)?),
                 "element" => elements.push(read_element(&mut cursor)?),
                 "property" => {
@@ -132,7 +147,7 @@ impl Header {
                     element.properties.push(Property::read(&mut cursor)?);
                 }
                 "comment" if cursor.keyword() == "texturefile" => {
-                    textures.push(String::from_utf8_lossy(cursor.rest_of_line()).into());
+                    textures.push(names::decode(cursor.rest_of_line()).into());
                 }
                 "comment" | "obj_info" | "" => {}
                 "end_header" => {
@@ -146,6 +161,7 @@ impl Header {
                 word => unknown = unknown.or_else(|| Some(quoted(word.as_bytes()))),
             }
             cursor.rest_of_line();
+            line_before = cursor;
         }
         Err(cursor.error("the file ends before \"end_header\""))
     }
@@ -162,7 +178,11 @@ fn read_encoding(cursor: &mut Cursor) -> Result<Encoding, Error> {
 }
 
 fn read_element(cursor: &mut Cursor) -> Result<Element, Error> {
-    let name = cursor.keyword();
+    let name = match cursor.keyword().as_str() {
+        "vertices" => "vertex".into(),
+        "faces" => "face".into(),
+        name => name.into(),
+    };
     let before = *cursor;
     let count = cursor.keyword().parse().map_err(|_| before.expected("a count"))?;
     Ok(Element { name, count, properties: Vec::new() })

@@ -8,18 +8,22 @@ mod vertices;
 use stenope_core::{Axis, Material, MeshData, SceneData, Texture};
 
 use self::faces::Faces;
-use self::header::{Encoding, Header};
-use self::rows::{BinaryRows, Rows, TextRows};
+use self::header::{Element, Encoding, Header};
+use self::rows::{BinaryRows, Layout, Rows, TextRows};
+use crate::counts::{self, Reading};
 use crate::polygons::Polygons;
+use crate::text::Cursor;
 use crate::{Context, Error, companions, text};
 
 pub(crate) fn read(bytes: Vec<u8>, context: &mut Context) -> Result<SceneData, Error> {
     let decoded = text::decode(&bytes);
     let (header, body) = Header::read(&decoded, context)?;
     let (vertices, faces) = match header.encoding {
-        Encoding::Text => read_body(&header, TextRows::new(body), context)?,
-        Encoding::LittleEndian => read_body(&header, BinaryRows::<false>::new(&header, &bytes, body), context)?,
-        Encoding::BigEndian => read_body(&header, BinaryRows::<true>::new(&header, &bytes, body), context)?,
+        Encoding::Text => read_text(&header.elements, body, context)?,
+        Encoding::LittleEndian => {
+            read_binary(&header.elements, BinaryRows::<false>::new(&header, &bytes, body), context)?
+        }
+        Encoding::BigEndian => read_binary(&header.elements, BinaryRows::<true>::new(&header, &bytes, body), context)?,
     };
     drop(decoded);
     drop(bytes);
@@ -28,22 +32,56 @@ pub(crate) fn read(bytes: Vec<u8>, context: &mut Context) -> Result<SceneData, E
     polygons.into_scene(materials, Axis::Y, context)
 }
 
-fn read_body(header: &Header, mut rows: impl Rows, context: &mut Context) -> Result<(MeshData, Faces), Error> {
-    let vertex_element = header.elements.iter().position(|element| element.name == "vertex");
-    let vertex_element = vertex_element.ok_or_else(|| Error::invalid("the header declares no element \"vertex\""))?;
+type Content = (MeshData, Faces);
+
+fn read_text(elements: &[Element], body: Cursor, context: &mut Context) -> Result<Content, Error> {
+    let rows = |layout| TextRows::new(body, layout);
+    let repair = |context: &mut Context| {
+        let laid_out = |layout, context: &mut Context| Reading::if_finished(read_body(elements, rows(layout), context));
+        laid_out(Layout::Wrapped, context)
+            .or_else(|| read_recounted(elements, rows(Layout::Lines), body.ends_line(), context))
+            .or_else(|| {
+                let content = laid_out(Layout::LongLines, context)?;
+                context.warn("ignored values that the header does not declare");
+                Some(content)
+            })
+    };
+    Reading::or_repaired(read_body(elements, rows(Layout::Lines), context), repair, context)
+}
+
+fn read_binary(elements: &[Element], rows: impl Rows, context: &mut Context) -> Result<Content, Error> {
+    let repair = |context: &mut Context| read_recounted(elements, rows, true, context);
+    Reading::or_repaired(read_body(elements, rows, context), repair, context)
+}
+
+/// Takes all the rows that are left for those of the last element. Only faces can be done without,
+/// and only if the last row that is there `is_whole`.
+fn read_recounted(elements: &[Element], rows: impl Rows, is_whole: bool, context: &mut Context) -> Option<Content> {
+    let (mut elements, mut rest) = (elements.to_vec(), rows);
+    let (last, others) = elements.split_last_mut().filter(|(last, _)| !last.properties.is_empty())?;
+    for element in others.iter().filter(|element| element.count > 0) {
+        rest.skip(element, element.count);
+    }
+    let present = rest.skip(last, usize::MAX);
+    let warning = counts::recount(&format!("{:?} elements", last.name), last.count, present)
+        .filter(|_| present > last.count || (last.name == "face" && is_whole))?;
+    last.count = present;
+    Reading::if_finished(read_body(&elements, rows, context)).inspect(|_| context.warn(warning))
+}
+
+fn read_body(elements: &[Element], mut rows: impl Rows, context: &mut Context) -> Result<Reading<Content>, Error> {
+    let vertex_element = elements.iter().position(|element| element.name == "vertex");
+    let vertex_element = vertex_element.ok_or_else(|| rows.error("the header declares no element \"vertex\""))?;
     let (mut vertices, mut faces) = (MeshData::default(), Vec::new());
-    for (index, element) in header.elements.iter().enumerate().filter(|(_, element)| element.count > 0) {
+    for (index, element) in elements.iter().enumerate().filter(|(_, element)| element.count > 0) {
         let blocks = rows::blocks(&mut rows, element)?;
         if index == vertex_element {
             vertices = vertices::read(element, &blocks, context)?;
         } else {
-            faces.extend(faces::read(element, &blocks, header.elements[vertex_element].count, context)?);
+            faces.extend(faces::read(element, &blocks, elements[vertex_element].count, context)?);
         }
     }
-    if !rows.is_finished() {
-        context.warn("ignored data after the last element; the header's counts may be too low");
-    }
-    Ok((vertices, Faces::join(faces, context)?))
+    Ok(Reading { content: (vertices, Faces::join(faces, context)?), is_finished: rows.is_finished() })
 }
 
 /// A material for each texture, and a last one for the faces that have none.

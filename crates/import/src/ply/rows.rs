@@ -4,9 +4,8 @@ use std::fmt::Display;
 
 use super::header::{Element, Header, Property, Scalar};
 use crate::Error;
+use crate::column::ROWS_PER_BLOCK;
 use crate::text::Cursor;
-
-const ROWS_PER_BLOCK: usize = 1 << 14;
 
 /// A place in the body.
 pub(super) trait Rows: Copy + Send + Sync {
@@ -60,46 +59,59 @@ pub(super) fn blocks<R: Rows>(rows: &mut R, element: &Element) -> Result<Vec<Blo
     Ok(blocks)
 }
 
-/// A row on each line. Holding to that catches a header that does not match its body.
+/// How the rows of a text lie on its lines.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Layout {
+    /// One on each. Holding to that catches a header that does not match its body.
+    Lines,
+    /// One on each, with values after it that the header does not declare.
+    LongLines,
+    /// Lines break anywhere.
+    Wrapped,
+}
+
 #[derive(Clone, Copy)]
-pub(super) struct TextRows<'a>(Cursor<'a>);
+pub(super) struct TextRows<'a>(Cursor<'a>, Layout);
 
 impl<'a> TextRows<'a> {
-    pub(super) fn new(end_of_header: Cursor<'a>) -> Self {
-        let mut rows = Self(end_of_header);
-        rows.next_line();
-        rows
+    pub(super) fn new(mut end_of_header: Cursor<'a>, layout: Layout) -> Self {
+        end_of_header.next_row();
+        Self(end_of_header, layout)
     }
 
-    #[inline(always)]
-    fn next_line(&mut self) {
-        self.0.rest_of_line();
-        self.0.seek_past_comments();
+    fn skip_wrapped_row(&mut self, element: &Element) -> Result<(), Error> {
+        for property in &element.properties {
+            (0..self.length(property)?).try_for_each(|_| self.value(property.scalar).map(drop))?;
+        }
+        self.end_row()
     }
 }
 
 impl Rows for TextRows<'_> {
-    fn skip(&mut self, _: &Element, count: usize) -> usize {
-        for row in 0..count {
-            if self.is_finished() {
-                return row;
-            }
-            self.next_line();
+    fn skip(&mut self, element: &Element, count: usize) -> usize {
+        match self.1 {
+            Layout::Wrapped => (0..count).take_while(|_| self.skip_wrapped_row(element).is_ok()).count(),
+            Layout::Lines | Layout::LongLines => self.0.skip_rows(count),
         }
-        count
     }
 
     #[inline(always)]
     fn value(&mut self, _: Scalar) -> Result<f64, Error> {
+        if self.1 == Layout::Wrapped {
+            self.0.seek_past_comments();
+        }
         self.0.number()
     }
 
     #[inline(always)]
     fn end_row(&mut self) -> Result<(), Error> {
-        if self.0.has_word() {
-            return Err(self.error("there are more values than the header declares"));
+        match self.1 {
+            Layout::Lines if self.0.has_word() => {
+                return Err(self.error("there are more values than the header declares"));
+            }
+            Layout::Lines | Layout::LongLines => self.0.next_row(),
+            Layout::Wrapped => self.0.seek_past_comments(),
         }
-        self.next_line();
         Ok(())
     }
 
@@ -196,6 +208,6 @@ impl<const BIG_ENDIAN: bool> Rows for BinaryRows<'_, BIG_ENDIAN> {
 
     #[cold]
     fn error(&self, cause: impl Display) -> Error {
-        Error::invalid(cause).at(format_args!("byte {}", self.file_size.saturating_sub(self.rest.len())))
+        Error::invalid(cause).at_byte(self.file_size.saturating_sub(self.rest.len()))
     }
 }

@@ -48,6 +48,14 @@ impl Polygons {
         Ok(Self { data, sizes: Column::repeat(1, count), ..Self::default() })
     }
 
+    /// MeshLab saves both kinds of colour, with a single one for the kind that was never painted.
+    pub(crate) fn prefers_face_colors(&self, faces_differ: bool) -> bool {
+        match &self.data.colors {
+            Some(VertexColors::Srgb(all)) => faces_differ && all.iter().all(|&one| one == all[0]),
+            _ => true,
+        }
+    }
+
     /// Gives each face one colour.
     pub(crate) fn paint_faces(&mut self, colors: &[[u8; 4]]) {
         let mut by_corner = Column::default();
@@ -73,6 +81,7 @@ impl Polygons {
         up: Axis,
         context: &mut Context,
     ) -> Result<SceneData, Error> {
+        parts::settle_black(&mut materials, &self.data.colors, context);
         parts::settle_transparency(&mut materials, &mut self.data.colors, context);
         let [points, lines] = [Topology::Points, Topology::Lines].map(|topology| self.faces_that_are(topology));
         let triangles = self.triangles(context)?;

@@ -1,6 +1,10 @@
 //! From primitives over one set of vertices to a mesh for each kind and material.
 
-use stenope_core::{AlphaMode, Material, MeshData, Part, Topology, VertexColors, weld};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use stenope_core::glam::Vec3;
+use stenope_core::{AlphaMode, Color, Image, Material, MeshData, Part, Topology, VertexColors, weld};
 
 use crate::column::Column;
 use crate::{Context, Error};
@@ -80,6 +84,15 @@ fn extract(vertices: &MeshData, indices: &[u32]) -> MeshData {
     }
 }
 
+/// Black times any vertex colour is black, which is not why the vertices were painted.
+pub(super) fn settle_black(materials: &mut [Material], colors: &Option<VertexColors>, context: &mut Context) {
+    let is_black = |material: &Material| material.base_color == Some(Color::Srgb(Vec3::ZERO));
+    if colors.is_some() && materials.iter().all(is_black) {
+        context.warn("ignored a black Kd, which would hide the vertex colours");
+        materials.iter_mut().for_each(|material| material.base_color = None);
+    }
+}
+
 /// Makes alpha count where there is any, except in a model that would vanish: that is an exporter's slip.
 pub(super) fn settle_transparency(
     materials: &mut [Material],
@@ -87,9 +100,18 @@ pub(super) fn settle_transparency(
     context: &mut Context,
 ) {
     const VANISHES: &str = "the model is wholly transparent, so it is drawn opaque";
-    if !materials.is_empty() && materials.iter().all(|material| material.alpha == 0.0) {
+    let mut empty_images = HashMap::new();
+    let mut is_empty = |image: &Arc<Image>| {
+        let scan = || image.pixels().iter().all(|&[.., alpha]| alpha == 0);
+        *empty_images.entry(Arc::as_ptr(image)).or_insert_with(scan)
+    };
+    let vanishes = |material: &Material| {
+        let mask = material.base_color_map.as_ref().filter(|_| material.alpha_mode != AlphaMode::Opaque);
+        material.alpha == 0.0 || mask.is_some_and(|mask| is_empty(&mask.image))
+    };
+    if !materials.is_empty() && materials.iter().all(vanishes) {
         context.warn(VANISHES);
-        materials.iter_mut().for_each(|material| material.alpha = 1.0);
+        materials.iter_mut().for_each(|material| (material.alpha, material.alpha_mode) = (1.0, AlphaMode::Opaque));
     }
     let colors = if let Some(VertexColors::Srgb(colors)) = colors { &mut colors[..] } else { &mut [] };
     if !colors.is_empty() && colors.iter().all(|&[.., alpha]| alpha == 0) {

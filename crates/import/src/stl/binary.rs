@@ -14,6 +14,7 @@ type Record = [u8; 50];
 
 struct File<'a> {
     header: &'a [u8; 80],
+    size: usize,
     declared: usize,
     records: &'a [Record],
     leftover: &'a [u8],
@@ -24,7 +25,7 @@ impl<'a> File<'a> {
         let (header, rest) = bytes.split_first_chunk()?;
         let (count, rest) = rest.split_first_chunk()?;
         let (records, leftover) = rest.as_chunks();
-        Some(Self { header, declared: u32::from_le_bytes(*count) as usize, records, leftover })
+        Some(Self { header, size: bytes.len(), declared: u32::from_le_bytes(*count) as usize, records, leftover })
     }
 
     /// The records to draw, where the count and the size may disagree.
@@ -32,7 +33,8 @@ impl<'a> File<'a> {
         let (declared, present) = (self.declared, self.records.len());
         if present < declared {
             if !self.leftover.is_empty() || present == 0 {
-                return Err(Error::invalid(format!("file is cut short: {present} of {declared} triangles present")));
+                let cause = format!("file is cut short: {present} of {declared} triangles present");
+                return Err(Error::invalid(cause).at_byte(self.size));
             }
             context.warn(format!(
                 "the header counts {declared} triangles, but there are {present}; the file may be cut short"
@@ -86,7 +88,8 @@ fn spare(&[.., low, high]: &Record) -> u16 {
 }
 
 pub(super) fn read(bytes: &[u8], context: &mut Context) -> Result<(Polygons, Material), Error> {
-    let file = File::new(bytes).ok_or_else(|| Error::invalid("file is cut short in its header"))?;
+    let file =
+        File::new(bytes).ok_or_else(|| Error::invalid("file is cut short in its header").at_byte(bytes.len()))?;
     let records = file.triangles(context)?;
     let corners = 3 * records.len();
     polygons::reserve(records.len(), corners, context)?;

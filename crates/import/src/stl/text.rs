@@ -19,7 +19,9 @@ struct Facets {
 }
 
 pub(super) fn read(text: &[u8], context: &mut Context) -> Result<Polygons, Error> {
-    let starts_facet = |_: &[u8], after: &[u8]| is(Cursor::new(after.trim_ascii_start()).word(), "facet");
+    let starts_facet = |_: &[u8], after: &[u8]| {
+        after.trim_ascii_start().get(..6).is_some_and(|word| is(word.trim_ascii_end(), "facet"))
+    };
     let mut chunks = in_order(text::chunks(text, starts_facet).into_par_iter().map(read_chunk))?;
     if chunks.iter().any(|chunk| chunk.saw_decimal_comma) {
         context.warn(DECIMAL_COMMAS);

@@ -1,6 +1,8 @@
-//! STL, OBJ and PLY as exporters write them.
+//! STL, OBJ, PLY and OFF as exporters write them.
 
+mod files;
 mod obj;
+mod off;
 mod ply;
 mod properties;
 mod stl;

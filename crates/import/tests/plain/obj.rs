@@ -11,17 +11,20 @@ const GREEN: [[u8; 3]; 4] = [[0, 255, 0]; 4];
 
 /// A triangle whose material has these statements, among pictures one row high. Paths start at the model's folder.
 fn with_material(statements: &str, pictures: &[(&str, [[u8; 3]; 4])]) -> Model {
+    with_library(&format!("newmtl my skin\n{statements}\nnewmtl unused\nmap_Kd absent.png"), VERTICES, pictures)
+}
+
+fn with_library(library: &str, vertices: &str, pictures: &[(&str, [[u8; 3]; 4])]) -> Model {
     let scratch = tempfile::tempdir().unwrap();
     let home = scratch.path().join("model");
     fs::create_dir_all(home.join("maps")).unwrap();
-    fs::write(home.join("my look.mtl"), format!("newmtl my skin\n{statements}\nnewmtl unused\nmap_Kd absent.png"))
-        .unwrap();
+    fs::write(home.join("my look.mtl"), library).unwrap();
     for (path, texels) in pictures {
         let mut encoder = png::Encoder::new(fs::File::create(home.join(path)).unwrap(), 4, 1);
         encoder.set_color(png::ColorType::Rgb);
         encoder.write_header().unwrap().write_image_data(texels.as_flattened()).unwrap();
     }
-    let text = format!("mtllib my look.mtl\nusemtl my skin\n{VERTICES}vt 0 0\nf 1/1 2/1 3/1");
+    let text = format!("mtllib my look.mtl\nusemtl my skin\n{vertices}vt 0 0\nf 1/1 2/1 3/1");
     stenope_import::read(text.into(), None, &Folder::new(&home, &home).unwrap(), Limits::default()).unwrap()
 }
 
@@ -32,8 +35,14 @@ fn material(statements: &str, pictures: &[(&str, [[u8; 3]; 4])]) -> Material {
 #[test]
 fn one_face_has_many_spellings() {
     let clean = corners(&read(format!("{VERTICES}f 1 2 3")));
-    for face in ["f -4 -3 -2\nv 9 9 9", "F\t1  2 3 # remark", "f 1 \\\r\n2 \\ \n3", "f 1// 2// 3//", "# C:\\\nf 1 2 3"]
-    {
+    for face in [
+        "f -4 -3 -2\nv 9 9 9",
+        "F\t1  2 3 # remark",
+        "f 1 \\\r\n2 \\ \n3",
+        "f 1// 2// 3//",
+        "f 1.0 2.00 3.",
+        "# C:\\\nf 1 2 3",
+    ] {
         let model = read(format!("{VERTICES}{face}"));
         assert_eq!((corners(&model), model.warnings), (clean.clone(), vec![]), "{face}");
     }
@@ -62,6 +71,13 @@ fn vertices_may_have_colours_or_weights() {
 }
 
 #[test]
+fn zbrush_paints_in_comments() {
+    let model = read(format!("{VERTICES}#MRGB ffff0000ff00ff00\n#MRGB 000000FFff010203\nf 1 3 4"));
+    assert_eq!(colors(&model), [[255, 0, 0, 255], [0, 0, 255, 255], [1, 2, 3, 255]]);
+    assert_warns(&read(format!("{VERTICES}#MRGB ffff0000\nf 1 3 4")), "#MRGB");
+}
+
+#[test]
 fn map_coordinates_keep_their_detail_beside_a_stray_vertex() {
     let model = read("v 0 0 0\nv 5400000.001 7 0\nv 5400000.002 7 0\nv 5400000.001 7.001 0\nf 2 3 4");
     assert!(corners(&model)[1].distance(DVec3::new(5_400_000.002, 7.0, 0.0)) < 1e-8);
@@ -78,8 +94,14 @@ fn smoothing_runs_across_materials_unless_it_is_off() {
 
 #[test]
 fn textures_are_found_however_they_are_named() {
-    let names =
-        ["maps/Old Oak.png", ".\\maps\\Old Oak.png", "D:\\work\\OLD OAK.PNG", "/home/Old%20Oak.tga", "\"old oak.png\""];
+    let names = [
+        "maps/Old Oak.png",
+        ".\\maps\\Old Oak.png",
+        "D:\\work\\OLD OAK.PNG",
+        "/home/Old%20Oak.tga",
+        "\"old oak.png\"",
+        "Old Oak",
+    ];
     for name in names {
         let found = material(&format!("MAP_KD {name}"), &[("maps/Old Oak.png", GREEN)]);
         assert_eq!(found.base_color_map.expect(name).image.pixels()[0], [0, 255, 0, 255]);
@@ -102,6 +124,36 @@ fn map_options_apply_with_v_pointing_down() {
         .unwrap();
     assert_eq!(map.transform.transform_point2(Vec2::new(1.0, 0.0)), Vec2::new(2.5, 1.0 - 3.25));
     assert_eq!(map.sampler.wrap, [Wrap::Clamp; 2]);
+}
+
+#[test]
+fn map_options_may_follow_the_name() {
+    for statement in ["bump 01 a - b.png -bm 0.5", "bump -bm 0.5 01 a - b.png"] {
+        let made = material(statement, &[("01 a - b.png", GREEN)]);
+        assert_eq!((made.normal_map.is_some(), made.normal_scale), (true, 0.5));
+    }
+}
+
+#[test]
+fn a_mask_does_not_hide_the_model() {
+    let pictures = [("black.png", [[0; 3]; 4]), ("step.png", [[0; 3], [0; 3], [255; 3], [255; 3]])];
+    let cut_out = material("d 0\nmap_d step.png", &pictures);
+    assert_eq!((cut_out.alpha, cut_out.alpha_mode), (1.0, AlphaMode::Mask(0.5)));
+    assert_eq!(material("map_d black.png", &pictures).alpha_mode, AlphaMode::Opaque);
+}
+
+#[test]
+fn a_black_kd_does_not_hide_vertex_colours() {
+    let model = with_library("newmtl my skin\nKd 0 0 0", "v 0 0 0 1 0 0\n".repeat(3).as_str(), &[]);
+    assert_eq!(model.scene.materials[0].base_color, None);
+}
+
+#[test]
+fn blender_s_maps_are_roughness_and_metalness() {
+    let library = "# Blender 4.2 MTL File\nnewmtl my skin\nmap_Ns a.png\nmap_refl a.png";
+    let made = &with_library(library, VERTICES, &[("a.png", GREEN)]).scene.materials[0];
+    assert_eq!(made.roughness_map.as_ref().unwrap().image.pixels()[0], [0, 255, 0, 255]);
+    assert_eq!(made.metallic_map, made.roughness_map);
 }
 
 #[test]

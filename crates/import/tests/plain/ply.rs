@@ -31,6 +31,7 @@ fn colours_are_scaled_by_their_type_and_range() {
 fn alpha_blends_unless_nothing_would_show() {
     let with_alpha = |values| read(square(&(rgb("uchar") + "property uchar alpha\n"), values, FACES, "3 0 1 2"));
     assert_eq!(with_alpha("9 9 9 128").scene.materials[0].alpha_mode, AlphaMode::Blend);
+    assert_eq!(colors(&with_alpha("9 9 9 1")), [[9, 9, 9, 255]; 3]);
     assert_eq!(colors(&with_alpha("9 9 9 0")), [[9, 9, 9, 255]; 3]);
     assert_warns(&with_alpha("9 9 9 0"), "drawn opaque");
 }
@@ -74,7 +75,44 @@ fn a_header_that_does_not_match_its_body_is_reported() {
     let good = square("", "", FACES, "3 0 1 2\n");
     assert!(error(good.replace("face 1", "face 4000000000")).contains("cut short: 1 of 4000000000"));
     assert_eq!(error(good.replace("3 0 1 2", "3 0 1 4")), "line 14: vertex 4 is used, but there are 4, counted from 0");
-    assert_eq!(error(good.replace("1 1 0 ", "1 1 0 1")), "line 12: there are more values than the header declares");
+    assert_eq!(error(good.replace("1 1 0 ", "1 1")), "line 12: the line ends where a number should be");
     assert_eq!(error(good.replace("float y", "real y")), "line 5: expected a number type, found \"real\"");
-    assert_warns(&read(good + "3 0 2 3\n"), "counts may be too low");
+    assert_warns(&read(good + "the end\n"), "counts may be too low");
+}
+
+#[test]
+fn slips_of_the_header_are_repaired() {
+    let good = square("", "", FACES, "3 0 1 2\n");
+    let slips = [
+        ("face 1", "face 0", "but there are 1"),
+        ("face 1", "face 2", "may be cut short"),
+        ("1 1 0 ", "1 1 0 1", "does not declare"),
+        ("end_header\n", "", "no \"end_header\""),
+    ];
+    for (right, wrong, warning) in slips {
+        let model = read(good.replace(right, wrong));
+        assert_eq!(corners(&model), corners(&read(&good)));
+        assert_warns(&model, warning);
+    }
+}
+
+#[test]
+fn text_is_read_however_it_is_laid_out() {
+    let good = square("", "", FACES, "3 0 1 2\n");
+    for (usual, other) in [("end_header", "end header"), ("3 0 1 2", "3\n0 1\n2"), ("0 \n", "0 "), ("face", "faces")] {
+        let model = read(good.replace(usual, other));
+        assert_eq!((corners(&model), model.warnings), (corners(&read(&good)), vec![]));
+    }
+}
+
+#[test]
+fn a_binary_body_survives_a_byte_order_mark_and_a_low_count() {
+    let position = "property char x\nproperty char y\nproperty char z\n";
+    let header = format!(
+        "\u{FEFF}ply\nformat binary_little_endian 1.0\nelement vertex 1\n{position}{}end_header\n",
+        rgb("char")
+    );
+    let model = read([header.as_bytes(), &[1, 2, 3, 255, 200, 0].repeat(2)].concat());
+    assert_eq!(colors(&model), [[255, 200, 0, 255]; 2]);
+    assert_warns(&model, "but there are 2");
 }

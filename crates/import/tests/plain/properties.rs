@@ -19,7 +19,7 @@ impl Sample {
         self.triangles.as_flattened().iter().map(|&i| Vec3::from(self.positions[i]).as_dvec3()).collect()
     }
 
-    fn encodings(&self) -> [Vec<u8>; 7] {
+    fn encodings(&self) -> [Vec<u8>; 11] {
         let words = |&[x, y, z]: &[f32; 3]| format!("{x} {y:e} {z:+}\n");
         let vertices = |prefix: &str| String::from_iter(self.positions.iter().map(|p| format!("{prefix}{}", words(p))));
         let faces = |line: &dyn Fn([usize; 3]) -> String| String::from_iter(self.triangles.iter().copied().map(line));
@@ -30,6 +30,7 @@ impl Sample {
         let backward = |triangle: [usize; 3]| {
             format!("f {}\n", triangle.map(|i| format!("-{}/1/-1", self.positions.len() - i)).join(" "))
         };
+        let counts = format!("{} {} 0", self.positions.len(), self.triangles.len());
         let records = self.triangles.iter().map(|triangle| (triangle.map(|i| self.positions[i]), 0));
         [
             stl::binary(b"solid", self.triangles.len() as u32, records),
@@ -39,6 +40,10 @@ impl Sample {
             (self.ply_header("ascii") + &vertices("") + &faces(&|[a, b, c]| format!("3 {a} {b} {c}\n"))).into(),
             self.binary_ply("binary_little_endian", u32::to_le_bytes),
             self.binary_ply("binary_big_endian", u32::to_be_bytes),
+            (format!("OFF{counts}\n") + &vertices("") + &faces(&|[a, b, c]| format!("3 {a} {b} {c} 9 9 9\n"))).into(),
+            (format!("OFF\n{counts} ") + &vertices("") + &faces(&|[a, b, c]| format!("3 {a}\n{b} {c}\n"))).into(),
+            self.binary_off(&[0], u32::to_be_bytes),
+            self.binary_off(&[], u32::to_le_bytes),
         ]
     }
 
@@ -52,9 +57,17 @@ impl Sample {
     }
 
     fn binary_ply(&self, encoding: &str, bytes: fn(u32) -> [u8; 4]) -> Vec<u8> {
-        let vertices = self.positions.as_flattened().iter().map(|x| x.to_bits());
-        let faces = self.triangles.iter().flat_map(|&[a, b, c]| [3, a, b, c].map(|i| i as u32));
-        self.ply_header(encoding).bytes().chain(vertices.chain(faces).flat_map(bytes)).collect()
+        self.ply_header(encoding).bytes().chain(self.words(&[]).flat_map(bytes)).collect()
+    }
+
+    fn binary_off(&self, after_face: &[u32], bytes: fn(u32) -> [u8; 4]) -> Vec<u8> {
+        let counts = [self.positions.len() as u32, self.triangles.len() as u32, 0];
+        "OFF BINARY\n".bytes().chain(counts.into_iter().chain(self.words(after_face)).flat_map(bytes)).collect()
+    }
+
+    fn words(&self, after_face: &[u32]) -> impl Iterator<Item = u32> {
+        let face = move |&[a, b, c]: &[usize; 3]| [&[3, a, b, c].map(|i| i as u32), after_face].concat();
+        self.positions.as_flattened().iter().map(|x| x.to_bits()).chain(self.triangles.iter().flat_map(face))
     }
 }
 
@@ -143,6 +156,12 @@ fn a_huge_polygon_may_have_a_hole_behind_a_slit() {
     let hole = [[2.0, -1.0], [2.0, 1.0], [9.0, 1.0], [9.0, -1.0], [2.0, -1.0]];
     outline.extend([outline[0]].into_iter().chain(hole));
     assert_covered(&outline);
+}
+
+#[test]
+fn the_first_of_many_faults_is_the_one_reported() {
+    let text = "v 0 0 0\n".repeat(50_000) + &"f 1 1 x\n".repeat(200_000);
+    assert!(try_read(text).unwrap_err().to_string().starts_with("line 50001:"));
 }
 
 #[test]

@@ -24,7 +24,7 @@ fn square(header: &[u8], count: u32, spare: [u16; 2]) -> Vec<u8> {
 
 #[test]
 fn a_header_may_start_like_any_other_format() {
-    for header in ["solid part", "ply", "{", "glTF"] {
+    for header in ["solid part", "ply", "{", "glTF", "OFF"] {
         let model = read(square(header.as_bytes(), 2, [0; 2]));
         assert_eq!((model.scene.parts[0].mesh.positions.len(), model.warnings.len()), (4, 0));
     }
@@ -48,7 +48,7 @@ fn padding_is_not_drawn() {
 
 #[test]
 fn a_file_cut_short_says_by_how_much() {
-    assert_eq!(error(&square(b"solid", 2, [0; 2])[..150]), "file is cut short: 1 of 2 triangles present");
+    assert_eq!(error(&square(b"solid", 2, [0; 2])[..150]), "byte 150: file is cut short: 1 of 2 triangles present");
     assert_eq!(error(&TEXT[..TEXT.find("vertex 0 1").unwrap()]), "line 6: a facet ends after 2 of its 3 vertices");
 }
 

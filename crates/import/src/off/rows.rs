@@ -1,0 +1,183 @@
+//! Vertices and faces, from the values of either encoding.
+
+use std::fmt::Display;
+use std::mem::take;
+
+use rayon::prelude::*;
+use stenope_core::glam::DVec3;
+use stenope_core::{MeshData, VertexColors};
+
+use super::header::Header;
+use super::paint::{self, Paint};
+use crate::column::{Column, ROWS_PER_BLOCK, concat, in_order};
+use crate::polygons::{self, Polygons};
+use crate::{Context, Error, origin};
+
+/// A place in the body.
+pub(super) trait Values: Copy + Send + Sync {
+    fn real(&mut self) -> Result<f64, Error>;
+
+    fn count(&mut self) -> Result<usize, Error>;
+
+    /// Reads the rest of a vertex, for which the keyword promises `declared` values.
+    fn end_vertex(&mut self, declared: usize, values: &mut Vec<f32>) -> Result<(), Error>;
+
+    /// Reads the colour of a face.
+    fn end_face(&mut self, values: &mut Vec<f32>) -> Result<(), Error>;
+
+    /// Passes over at most `count` rows and returns how many that was, if it can without reading them.
+    fn skip(&mut self, count: usize) -> Option<usize>;
+
+    /// Whether nothing but padding is left.
+    fn is_finished(&self) -> bool;
+
+    fn error(&self, cause: impl Display) -> Error;
+}
+
+/// Some rows. All of them, once the blocks are joined.
+#[derive(Default)]
+pub(super) struct Body {
+    data: MeshData,
+    vertex_paints: Column<Paint>,
+    sizes: Column<u32>,
+    face_paints: Column<Paint>,
+    /// The end of the latest row.
+    values: Vec<f32>,
+}
+
+impl Body {
+    /// Leaves `from` after the last face. Nothing is allocated for a row until it has been seen.
+    pub(super) fn read<V: Values>(from: &mut V, header: &Header, [vertices, faces]: [usize; 2]) -> Result<Self, Error> {
+        if header.dimensions < 2 {
+            return Err(from.error(format!("a vertex cannot have {} dimensions", header.dimensions)));
+        }
+        let vertex_blocks = blocks(from, vertices, "vertices", |row, from| row.add_vertex(from, header, DVec3::ZERO))?;
+        let face_blocks = blocks(from, faces, "faces", |row, from| row.add_face(from, vertices))?;
+
+        let mut sample = Vec::new();
+        for (mut from, count) in origin::sample(vertex_blocks.len()).map(|index| vertex_blocks[index]) {
+            for _ in 0..count.min(64) {
+                sample.push(position(&mut from, header)?);
+                from.end_vertex(header.attributes(), &mut Vec::new())?;
+            }
+        }
+        let origin = origin::choose(sample);
+        let mut parts = read_blocks(vertex_blocks, |part, from| part.add_vertex(from, header, origin))?;
+        parts.extend(read_blocks(face_blocks, |part, from| part.add_face(from, vertices))?);
+        Ok(Self {
+            data: MeshData {
+                origin,
+                positions: concat(parts.iter_mut().map(|part| take(&mut part.data.positions))),
+                normals: concat(parts.iter_mut().map(|part| take(&mut part.data.normals))),
+                indices: concat(parts.iter_mut().map(|part| take(&mut part.data.indices))),
+                ..MeshData::default()
+            },
+            vertex_paints: Column::join(parts.iter_mut().map(|part| take(&mut part.vertex_paints))),
+            sizes: Column::join(parts.iter_mut().map(|part| take(&mut part.sizes))),
+            face_paints: Column::join(parts.into_iter().map(|part| part.face_paints)),
+            values: Vec::new(),
+        })
+    }
+
+    #[inline(always)]
+    fn add_vertex(&mut self, from: &mut impl Values, header: &Header, origin: DVec3) -> Result<(), Error> {
+        self.data.positions.push(origin::relative(position(from, header)?, origin));
+        self.values.clear();
+        from.end_vertex(header.attributes(), &mut self.values)?;
+        let mut values = &self.values[..self.values.len().saturating_sub(2 * usize::from(header.uvs))];
+        if header.normals {
+            let split = match header.colors_first {
+                true => values.split_last_chunk().map(|(color, normal)| (normal, color)),
+                false => values.split_first_chunk(),
+            };
+            let normal;
+            (normal, values) = split.unwrap_or((&[0.0; 3], values));
+            self.data.normals.push(*normal);
+        }
+        // Colours are often there without the `C`, but one number alone is then more likely a weight or a label.
+        self.vertex_paints.push(if header.colors || values.len() != 1 { Paint::of(values) } else { Paint::NoColor });
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn add_face(&mut self, from: &mut impl Values, vertices: usize) -> Result<(), Error> {
+        let size = from.count()?;
+        for _ in 0..size {
+            let index = from.count()?;
+            if index >= vertices {
+                return Err(from.error(format!("vertex {index} is used, but there are {vertices}, counted from 0")));
+            }
+            self.data.indices.push(index as u32);
+        }
+        self.values.clear();
+        from.end_face(&mut self.values)?;
+        if size > 0 {
+            self.sizes.push(size as u32);
+            self.face_paints.push(Paint::of(&self.values));
+        }
+        Ok(())
+    }
+
+    pub(super) fn into_polygons(mut self, context: &mut Context) -> Result<Polygons, Error> {
+        context.reserve((size_of_val(&self.data.positions[..]) + size_of_val(&self.data.normals[..])) as u64)?;
+        self.data.colors = paint::to_bytes(&self.vertex_paints, "vertices", context).map(VertexColors::Srgb);
+        if self.sizes.len() == 0 {
+            return Polygons::point_cloud(self.data, context);
+        }
+        polygons::reserve(self.sizes.len(), self.data.indices.len(), context)?;
+        let mut polygons = Polygons { data: self.data, sizes: self.sizes, ..Polygons::default() };
+        if polygons.prefers_face_colors(self.face_paints.constant().is_none())
+            && let Some(colors) = paint::to_bytes(&self.face_paints, "faces", context)
+        {
+            polygons.paint_faces(&colors);
+        }
+        Ok(polygons)
+    }
+}
+
+#[inline(always)]
+fn position(from: &mut impl Values, header: &Header) -> Result<[f64; 3], Error> {
+    let mut position = [from.real()?, from.real()?, if header.dimensions > 2 { from.real()? } else { 0.0 }];
+    for _ in 3..header.dimensions {
+        from.real()?;
+    }
+    if header.homogeneous {
+        let weight = from.real()?;
+        position = position.map(|coordinate| coordinate / weight);
+    }
+    Ok(position)
+}
+
+/// Passes over `count` rows, and notes where each block of them starts and how many it has.
+fn blocks<V: Values>(
+    from: &mut V,
+    count: usize,
+    name: &str,
+    add_row: impl Fn(&mut Body, &mut V) -> Result<(), Error>,
+) -> Result<Vec<(V, usize)>, Error> {
+    let mut blocks = Vec::new();
+    for first in (0..count).step_by(ROWS_PER_BLOCK) {
+        let (start, wanted) = (*from, ROWS_PER_BLOCK.min(count - first));
+        let mut found = from.skip(wanted).unwrap_or(0);
+        let mut scratch = Body::default();
+        while found < wanted {
+            if from.is_finished() {
+                return Err(from.error(format!("file is cut short: {} of {count} {name} present", first + found)));
+            }
+            add_row(&mut scratch, from)?;
+            found += 1;
+        }
+        blocks.push((start, wanted));
+    }
+    Ok(blocks)
+}
+
+fn read_blocks<V: Values>(
+    blocks: Vec<(V, usize)>,
+    add_row: impl Fn(&mut Body, &mut V) -> Result<(), Error> + Sync,
+) -> Result<Vec<Body>, Error> {
+    in_order(blocks.into_par_iter().map(|(mut from, count)| {
+        let mut part = Body::default();
+        (0..count).try_for_each(|_| add_row(&mut part, &mut from)).map(|()| part)
+    }))
+}
