@@ -6,6 +6,7 @@ mod bounds;
 mod camera;
 mod cloud;
 pub mod color;
+pub mod features;
 mod image;
 mod lamp;
 mod material;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine2, Vec3};
 
+use crate::features::{Anisotropy, Clearcoat, DiffuseTransmission, Iridescence, Mapped, Sheen, Specular, Volume};
 use crate::{Color, Image};
 
 /// How many sets of texture coordinates a mesh can use.
@@ -73,6 +74,7 @@ pub enum AlphaMode {
 }
 
 /// A surface's look. Each map multiplies its factor. The default stands for a file that says nothing.
+/// A [feature](crate::features) that would have no effect is `None`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Material {
     /// As in the file; may be empty.
@@ -109,6 +111,27 @@ pub struct Material {
     pub double_sided: bool,
     /// Whether the base colour is shown as it is.
     pub unlit: bool,
+    /// The index of refraction, at least 1; `None` means 1.5. If it is infinite, [`Specular::color`] is itself the
+    /// head-on reflectance.
+    pub ior: Option<f32>,
+    /// The strength and tint of reflections.
+    pub specular: Option<Specular>,
+    /// A varnish.
+    pub clearcoat: Option<Clearcoat>,
+    /// The glow of cloth.
+    pub sheen: Option<Sheen>,
+    /// The share of the diffuse light that passes through instead, as through glass. In the red channel.
+    pub transmission: Option<Mapped<f32>>,
+    /// Without one, a surface that lets light through is a thin wall.
+    pub volume: Option<Volume>,
+    /// How far a volume parts the colours: 20 over the Abbe number.
+    pub dispersion: Option<f32>,
+    /// A thin film.
+    pub iridescence: Option<Iridescence>,
+    /// Stretched highlights.
+    pub anisotropy: Option<Anisotropy>,
+    /// Translucency.
+    pub diffuse_transmission: Option<DiffuseTransmission>,
 }
 
 impl Default for Material {
@@ -131,6 +154,21 @@ impl Default for Material {
             occlusion_strength: 1.0,
             double_sided: true,
             unlit: false,
+            ior: None,
+            specular: None,
+            clearcoat: None,
+            sheen: None,
+            transmission: None,
+            volume: None,
+            dispersion: None,
+            iridescence: None,
+            anisotropy: None,
+            diffuse_transmission: None,
         }
     }
+}
+
+impl Material {
+    /// The index of refraction of a material that gives none.
+    pub const USUAL_IOR: f32 = 1.5;
 }

@@ -2,9 +2,11 @@
 //!
 //! This crate is internal and may change in any release. Use `stenope`.
 
+mod choice;
 mod colors;
 mod column;
 mod companions;
+mod containment;
 mod context;
 mod counts;
 mod error;
@@ -24,6 +26,7 @@ mod stl;
 mod text;
 mod threemf;
 
+pub use choice::Choice;
 pub use context::Context;
 pub use error::Error;
 pub use files::{Files, Folder, NoFiles};
@@ -40,6 +43,10 @@ pub struct Model {
     pub scene: Scene,
     /// What moves the scene, which is its rest pose. `None` if the file has no animation.
     pub rig: Option<Rig>,
+    /// The names of the file's scenes, of which one was read. A name may be empty. Only glTF has any.
+    pub scenes: Vec<String>,
+    /// The names of the file's sets of materials.
+    pub variants: Vec<String>,
     /// What the content turned out to be.
     pub format: Format,
     /// What was repaired or left out.
@@ -50,9 +57,23 @@ pub struct Model {
 ///
 /// The bytes are taken so that they can be freed before the steps that need the most memory.
 pub fn read(bytes: Vec<u8>, extension: Option<&str>, files: &dyn Files, limits: Limits) -> Result<Model, Error> {
+    read_chosen(bytes, extension, files, limits, Choice::default())
+}
+
+/// As [`read`], with another scene or variant than the file's default.
+pub fn read_chosen(
+    bytes: Vec<u8>,
+    extension: Option<&str>,
+    files: &dyn Files,
+    limits: Limits,
+    choice: Choice,
+) -> Result<Model, Error> {
     let format = Format::of(&bytes, extension)?;
+    if format != Format::Gltf {
+        choice.find(&[], &[])?;
+    }
     let mut context = Context::new(files, limits);
-    let mut rig = None;
+    let mut extras = gltf::Extras::default();
     let data = match format {
         Format::Stl => stl::read(bytes, &mut context)?,
         Format::Obj => obj::read(bytes, &mut context)?,
@@ -61,12 +82,13 @@ pub fn read(bytes: Vec<u8>, extension: Option<&str>, files: &dyn Files, limits: 
         Format::ThreeMf => threemf::read(bytes, &mut context)?,
         Format::Gltf => {
             let rest;
-            (rest, rig) = gltf::read(&bytes, &mut context)?;
+            (rest, extras) = gltf::read(&bytes, choice, &mut context)?;
             rest
         }
     };
     let scene = Scene::new(data)?;
     let topologies = [Topology::Points, Topology::Lines, Topology::Triangles];
     limits.check_primitives(topologies.map(|topology| scene.count(topology)).iter().sum())?;
-    Ok(Model { scene, rig, format, warnings: context.into_warnings() })
+    let gltf::Extras { rig, scenes, variants } = extras;
+    Ok(Model { scene, rig, scenes, variants, format, warnings: context.into_warnings() })
 }

@@ -20,7 +20,7 @@ impl Model {
         Self::open_with(path, &LoadOptions::new())
     }
 
-    /// Like [`Model::open`], with other limits.
+    /// Like [`Model::open`], with other options.
     pub fn open_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, Error> {
         let path = path.as_ref();
         options.check()?;
@@ -59,7 +59,11 @@ impl Model {
             let cause = format!("the file is over the limit of {} bytes (--max-memory)", limits.memory);
             return Err(Error::new(ErrorKind::Limit, cause));
         }
-        in_pool(|| stenope_import::read(bytes, extension, files, limits).map(Self).map_err(Error::import))
+        in_pool(|| {
+            stenope_import::read_chosen(bytes, extension, files, limits, options.choice())
+                .map(Self)
+                .map_err(Error::import)
+        })
     }
 
     /// What was repaired or left out while reading.

@@ -7,6 +7,7 @@ mod shape;
 #[cfg(test)]
 mod tests;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
@@ -36,6 +37,8 @@ pub struct Deformer {
     pub weights: Vec<f64>,
     /// The joints that the parts' [`Influences`] name; empty if the node has no skin.
     pub skin: Arc<[Joint]>,
+    /// The children that draw the node's parts in its stead, and share their shape. Empty if the node has a skin.
+    pub copies: Range<usize>,
 }
 
 /// A camera or a lamp, given in the space of the node that carries it.
@@ -103,10 +106,14 @@ impl Rig {
         let deformed: Vec<_> = self.deformers.par_iter().map(deform).collect();
         for (deformer, pieces) in self.deformers.iter().zip(deformed) {
             scene.nodes[deformer.node].parts = 0..0;
+            let first = scene.parts.len() as u32;
             for (node, part) in pieces? {
                 let index = scene.parts.len() as u32;
-                scene.nodes.push(Node { parts: index..index + 1, ..node });
+                scene.nodes.extend(deformer.copies.is_empty().then(|| Node { parts: index..index + 1, ..node }));
                 scene.parts.push(part);
+            }
+            for copy in &mut scene.nodes[deformer.copies.clone()] {
+                copy.parts = first..scene.parts.len() as u32;
             }
         }
         Ok(scene)
@@ -142,7 +149,8 @@ impl Rig {
             }
             Ok((node, part))
         };
-        owner.parts.clone().into_par_iter().map(piece).collect()
+        let drawer = deformer.copies.clone().next().unwrap_or(deformer.node);
+        scene.nodes[drawer].parts.clone().into_par_iter().map(piece).collect()
     }
 }
 

@@ -25,7 +25,7 @@ fn triangle(weight: f64) -> Rig {
     Rig {
         scene: SceneData::flat(vec![part], vec![Material::default()], Axis::Y),
         shapes: vec![Some(Shape { base, targets: vec![lift], influences: Vec::new() })],
-        deformers: vec![Deformer { node: 0, weights: vec![weight], skin: Arc::default() }],
+        deformers: vec![Deformer { node: 0, copies: 0..0, weights: vec![weight], skin: Arc::default() }],
         ..Rig::default()
     }
 }

@@ -10,11 +10,13 @@ use crate::{Context, Error};
 const ELEMENTS_PER_TASK: usize = 1 << 15;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Component {
+pub(super) enum Component {
     I8,
     U8,
     I16,
     U16,
+    /// Only Draco has it.
+    I32,
     U32,
     F32,
 }
@@ -32,12 +34,30 @@ impl Component {
         }
     }
 
-    fn size(self) -> usize {
+    pub(super) fn size(self) -> usize {
         match self {
             Self::I8 | Self::U8 => 1,
             Self::I16 | Self::U16 => 2,
-            Self::U32 | Self::F32 => 4,
+            Self::I32 | Self::U32 | Self::F32 => 4,
         }
+    }
+}
+
+/// Decompressed elements, tightly packed.
+pub(super) struct Array {
+    pub count: usize,
+    pub width: usize,
+    pub component: Component,
+    pub bytes: Vec<u8>,
+}
+
+/// An accessor's index, and the elements that stand in for its buffer view if it is compressed.
+#[derive(Clone, Copy)]
+pub(super) struct Source<'a>(pub Whole, pub Option<&'a Array>);
+
+impl From<Whole> for Source<'_> {
+    fn from(index: Whole) -> Self {
+        Self(index, None)
     }
 }
 
@@ -69,14 +89,15 @@ struct Sparse<'a> {
 impl<'a> Accessor<'a> {
     /// An accessor whose type must be one of `elements`.
     pub(super) fn find(
-        index: Whole,
+        source: impl Into<Source<'a>>,
         elements: &[Element],
         buffers: &'a Buffers,
         context: &Context,
     ) -> Result<Self, Error> {
+        let Source(index, array) = source.into();
         let json = index.of(&buffers.document.accessors, "accessor")?;
         let accessor = if elements.contains(&json.element) {
-            Self::new(json, buffers, context)
+            Self::new(json, array, buffers, context)
         } else {
             Err(Error::invalid(format!("its type must be {}", format!("{:?}", elements[0]).to_uppercase())))
         };
@@ -85,31 +106,46 @@ impl<'a> Accessor<'a> {
 
     /// An accessor of indices. Signed integers are read as unsigned, which is the same for any valid index.
     pub(super) fn find_integers(
-        index: Whole,
+        source @ Source(index, array): Source<'a>,
         element: Element,
         buffers: &'a Buffers,
         context: &Context,
     ) -> Result<Self, Error> {
-        let accessor = Self::find(index, &[element], buffers, context)?;
-        if accessor.component == Component::F32 {
+        let accessor = Self::find(source, &[element], buffers, context)?;
+        if accessor.component == Component::F32 && array.is_none() {
             return Err(Error::invalid(format!("accessor {index}: it must hold integers")));
         }
         Ok(accessor)
     }
 
-    fn new(json: &json::Accessor, buffers: &'a Buffers, context: &Context) -> Result<Self, Error> {
+    fn new(
+        json: &json::Accessor,
+        array: Option<&'a Array>,
+        buffers: &'a Buffers,
+        context: &Context,
+    ) -> Result<Self, Error> {
         let (count, width, component) = (json.count.0, json.element as usize, Component::new(json.component_type)?);
         if u32::try_from(count).is_err() {
             return Err(Error::invalid(format!("{count} elements are more than can be indexed")));
         }
         let mut accessor = Self { normalized: json.normalized, ..Self::zeros(count, width, component) };
-        if let Some(view) = json.buffer_view {
+        if let Some(array) = array {
+            if !(1..=Element::Vec4 as usize).contains(&array.width) {
+                return Err(Error::invalid(format!("its compressed elements have {} components", array.width)));
+            }
+            accessor = Self { normalized: json.normalized, ..Self::of(array) };
+        } else if let Some(view) = json.buffer_view {
             accessor = accessor.over(view, json.byte_offset, buffers, context)?;
         }
         if let Some(sparse) = &json.sparse {
             accessor.sparse = Some(accessor.find_sparse(sparse, buffers, context).map_err(|error| error.at("sparse"))?);
         }
         Ok(accessor)
+    }
+
+    /// Compressed indices need no accessor.
+    pub(super) fn of(array: &'a Array) -> Self {
+        Self { bytes: Some(&array.bytes), ..Self::zeros(array.count, array.width, array.component) }
     }
 
     fn zeros(count: usize, width: usize, component: Component) -> Self {
@@ -175,6 +211,7 @@ impl<'a> Accessor<'a> {
             Component::U8 => self.read(rows, fill, |bytes| scaled(u8::from_le_bytes(bytes).into(), u8::MAX.into())),
             Component::I16 => self.read(rows, fill, |bytes| scaled(i16::from_le_bytes(bytes).into(), i16::MAX.into())),
             Component::U16 => self.read(rows, fill, |bytes| scaled(u16::from_le_bytes(bytes).into(), u16::MAX.into())),
+            Component::I32 => self.read(rows, fill, |bytes| i32::from_le_bytes(bytes) as f32),
             Component::U32 => self.read(rows, fill, |bytes| u32::from_le_bytes(bytes) as f32),
             Component::F32 => self.read(rows, fill, f32::from_le_bytes),
         }
@@ -186,6 +223,7 @@ impl<'a> Accessor<'a> {
 
     pub(super) fn integers<const N: usize>(&self, rows: Rows) -> Vec<[u32; N]> {
         match self.component.size() {
+            _ if self.component == Component::F32 => self.read(rows, 0, |bytes| f32::from_le_bytes(bytes) as u32),
             1 => self.read(rows, 0, |[byte]| byte.into()),
             2 => self.read(rows, 0, |bytes| u16::from_le_bytes(bytes).into()),
             _ => self.read(rows, 0, u32::from_le_bytes),

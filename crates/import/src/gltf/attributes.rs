@@ -1,9 +1,11 @@
 //! The arrays that describe a primitive's vertices, or a morph target's changes to them.
 
+use std::collections::BTreeMap;
+
 use stenope_core::rig::{Influences, MorphTarget};
 use stenope_core::{MeshData, UV_SETS, VertexColors};
 
-use super::accessor::{Accessor, Rows};
+use super::accessor::{Accessor, Array, Rows, Source};
 use super::buffers::Buffers;
 use super::json::{self, Element, Whole};
 use crate::{Context, Error};
@@ -20,6 +22,8 @@ pub(super) struct Needs {
 pub(super) struct Finder<'a, 'c, 'f> {
     pub buffers: &'a Buffers<'a>,
     pub context: &'c Context<'f>,
+    /// The attributes that were compressed, by name.
+    pub decoded: BTreeMap<&'a str, &'a Array>,
     /// How many vertices the primitive has.
     pub vertices: usize,
     /// How many of them will be read, at most.
@@ -66,7 +70,7 @@ impl<'a> Finder<'a, '_, '_> {
             else {
                 return Ok(sets);
             };
-            let found = Accessor::find_integers(index, Element::Vec4, self.buffers, self.context);
+            let found = Accessor::find_integers(self.source(index, &joints), Element::Vec4, self.buffers, self.context);
             sets.push(InfluenceSet(self.admit(found, &joints, Element::Vec4)?, weights));
         }
     }
@@ -79,7 +83,12 @@ impl<'a> Finder<'a, '_, '_> {
         elements: &[Element],
     ) -> Result<Option<Accessor<'a>>, Error> {
         let Some(&index) = names.get(name) else { return Ok(None) };
-        self.admit(Accessor::find(index, elements, self.buffers, self.context), name, elements[0]).map(Some)
+        self.admit(Accessor::find(self.source(index, name), elements, self.buffers, self.context), name, elements[0])
+            .map(Some)
+    }
+
+    fn source(&self, index: Whole, name: &str) -> Source<'a> {
+        Source(index, self.decoded.get(name).copied())
     }
 
     fn admit(

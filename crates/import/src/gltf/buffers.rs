@@ -3,13 +3,15 @@
 use std::cell::OnceCell;
 
 use super::json::{Document, Whole};
-use super::uri;
+use super::{meshopt, uri};
 use crate::{Context, Error};
 
 pub(super) struct Buffers<'a> {
     pub document: &'a Document,
     glb_chunk: Option<&'a [u8]>,
     fetched: Vec<OnceCell<Result<Vec<u8>, Error>>>,
+    /// For each view.
+    decompressed: Vec<OnceCell<Result<Vec<u8>, Error>>>,
 }
 
 pub(super) struct View<'a> {
@@ -20,20 +22,33 @@ pub(super) struct View<'a> {
 
 impl<'a> Buffers<'a> {
     pub(super) fn new(document: &'a Document, glb_chunk: Option<&'a [u8]>) -> Self {
-        Self { document, glb_chunk, fetched: vec![OnceCell::new(); document.buffers.len()] }
+        Self {
+            document,
+            glb_chunk,
+            fetched: vec![OnceCell::new(); document.buffers.len()],
+            decompressed: vec![OnceCell::new(); document.buffer_views.len()],
+        }
     }
 
     pub(super) fn view(&self, index: Whole, context: &Context) -> Result<View<'_>, Error> {
         let view = index.of(&self.document.buffer_views, "buffer view")?;
-        let buffer = self.buffer(view.buffer, context)?;
-        let bytes =
-            buffer.get(view.byte_offset.0..).and_then(|rest| rest.get(..view.byte_length.0)).ok_or_else(|| {
-                Error::invalid(format!(
-                    "buffer view {index} goes past the {} bytes of buffer {}",
-                    buffer.len(),
-                    view.buffer
-                ))
-            })?;
+        let slice = |buffer: Whole, offset: Whole, length: Whole| {
+            let bytes = self.buffer(buffer, context)?;
+            bytes.get(offset.0..).and_then(|rest| rest.get(..length.0)).ok_or_else(|| {
+                Error::invalid(format!("buffer view {index} goes past the {} bytes of buffer {buffer}", bytes.len()))
+            })
+        };
+        let bytes = match &view.extensions.meshopt {
+            None => slice(view.buffer, view.byte_offset, view.byte_length)?,
+            // The view's own buffer is then only a fallback, and often has no bytes.
+            Some(json) => {
+                let source = slice(json.buffer, json.byte_offset, json.byte_length)?;
+                let decoded = self.decompressed[index.0].get_or_init(|| meshopt::decode(json, source, context));
+                decoded
+                    .as_deref()
+                    .map_err(|error| error.clone().at(format!("the meshopt data of buffer view {index}")))?
+            }
+        };
         Ok(View { bytes, stride: view.byte_stride.0 })
     }
 

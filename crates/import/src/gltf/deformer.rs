@@ -11,12 +11,14 @@ use stenope_core::{Mesh, Node};
 use super::accessor::{Accessor, Rows};
 use super::buffers::Buffers;
 use super::hierarchy::Hierarchy;
+use super::instancing::Instancing;
 use super::json::{self, Element, Whole};
 use super::meshes::{self, Span};
 use crate::{Context, Error};
 
 pub(super) fn read(
     hierarchy: &Hierarchy,
+    instancing: &Instancing,
     spans: &BTreeMap<Whole, Span>,
     shapes: &[Option<Shape>],
     buffers: &Buffers,
@@ -57,7 +59,8 @@ pub(super) fn read(
         let per_part = size_of::<(Node, Mesh)>() + node.name.as_deref().map_or(0, str::len);
         context.reserve(span.bytes + span.parts.len() as u64 * per_part as u64)?;
         context.reserve((size_of_val(&*skin) + size_of_val(weights)) as u64)?;
-        deformers.push(Deformer { node: place, weights: weights.to_vec(), skin });
+        let copies = instancing.copies(place).unwrap_or_default();
+        deformers.push(Deformer { node: place, weights: weights.to_vec(), skin, copies });
     }
     Ok(deformers)
 }

@@ -1,10 +1,35 @@
 //! From JSON text to a document whose version and extensions are ones that we can draw.
 
-use super::json::{Asset, Document, Header};
-use crate::{Context, Error};
+use super::Extras;
+use super::json::{Asset, Document, Header, Whole};
+use crate::{Choice, Context, Error};
 
-const SUPPORTED: [&str; 4] =
-    ["KHR_lights_punctual", "KHR_materials_unlit", "KHR_mesh_quantization", "KHR_texture_transform"];
+const SUPPORTED: [&str; 24] = [
+    "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
+    "EXT_texture_webp",
+    "KHR_draco_mesh_compression",
+    "KHR_lights_punctual",
+    "KHR_materials_anisotropy",
+    "KHR_materials_clearcoat",
+    "KHR_materials_diffuse_transmission",
+    "KHR_materials_dispersion",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_ior",
+    "KHR_materials_iridescence",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_sheen",
+    "KHR_materials_specular",
+    "KHR_materials_transmission",
+    "KHR_materials_unlit",
+    "KHR_materials_variants",
+    "KHR_materials_volume",
+    "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_node_visibility",
+    "KHR_texture_basisu",
+    "KHR_texture_transform",
+];
 
 /// Metadata, sound and physics: the picture is the same without them.
 const INVISIBLE: [&str; 12] = [
@@ -43,6 +68,23 @@ pub(super) fn parse(json: &[u8], context: &mut Context) -> Result<Document, Erro
     )?;
     check_extensions(&document, context)?;
     Ok(document)
+}
+
+/// Makes the chosen scene and variant the document's defaults, and lists those that there are.
+pub(super) fn choose(document: &mut Document, choice: Choice) -> Result<Extras, Error> {
+    let scenes: Vec<_> = document.scenes.iter().map(|scene| scene.name.clone().unwrap_or_default()).collect();
+    let variants = &document.extensions.variants.variants;
+    let variants: Vec<_> = variants.iter().map(|variant| variant.name.clone().unwrap_or_default()).collect();
+    let [scene, variant] = choice.find(&scenes, &variants)?.map(|index| index.map(Whole));
+    document.scene = scene.unwrap_or(document.scene);
+    if let Some(variant) = variant {
+        for primitive in document.meshes.iter_mut().flat_map(|mesh| &mut mesh.primitives) {
+            let mapping =
+                primitive.extensions.variants.mappings.iter().find(|mapping| mapping.variants.contains(&variant));
+            primitive.material = mapping.map(|mapping| mapping.material).or(primitive.material);
+        }
+    }
+    Ok(Extras { rig: None, scenes, variants })
 }
 
 fn check_version(asset: &Asset) -> Result<(), Error> {

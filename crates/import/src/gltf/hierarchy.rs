@@ -69,7 +69,9 @@ impl<'a> Hierarchy<'a> {
                 return Err(cycle(node));
             }
             let (place, parent) = (self.places.len() as u32, path.last().copied());
-            let drawn = listed[node] || parent.is_some_and(|parent| self.places[parent as usize].drawn);
+            let hidden =
+                self.nodes[node].extensions.visibility.as_ref().is_some_and(|json| json.visible == Some(false));
+            let drawn = !hidden && (listed[node] || parent.is_some_and(|parent| self.places[parent as usize].drawn));
             self.places.push(Place { source: node as u32, parent, drawn });
             self.first_places[node].get_or_insert(place);
             path.push(place);
@@ -85,7 +87,7 @@ impl<'a> Hierarchy<'a> {
         place.map(|place| place as usize).ok_or_else(|| cycle(node.0))
     }
 
-    /// The nodes of the chosen scene, each with its index.
+    /// The visible nodes of the chosen scene, each with its index.
     pub(super) fn drawn(&self) -> impl Iterator<Item = (usize, &'a json::Node)> {
         self.all().filter(|&(index, _)| self.places[index].drawn)
     }

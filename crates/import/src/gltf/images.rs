@@ -1,6 +1,7 @@
 //! The images in use. One that is missing or unreadable is left out with a warning, but one too large is an error.
 
 use std::borrow::Cow;
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -15,21 +16,36 @@ use crate::{Context, Error};
 /// By their index in the file.
 pub(super) type Images = BTreeMap<Whole, Arc<Image>>;
 
-/// Fetches the images, and reserves the memory to decode them.
+/// Fetches the first image that can be had from each list, and reserves the memory to decode it.
 pub(super) fn open<'a>(
-    used: BTreeSet<Whole>,
+    used: BTreeSet<Vec<Whole>>,
     buffers: &'a Buffers,
     context: &mut Context,
 ) -> Result<Vec<(Whole, Picture<'a>)>, Error> {
-    let mut pictures = Vec::new();
-    for index in used {
-        match fetch(index, buffers, context).map(|bytes| Picture::open(bytes, context)) {
-            Ok(Ok(picture)) => pictures.push((index, picture)),
-            Ok(Err(error @ Error::Limit(_))) => return Err(error.at(format!("image {index}"))),
-            Ok(Err(error)) | Err(error) => leave_out(index, &error, context),
+    let mut pictures = BTreeMap::new();
+    for sources in used {
+        for index in sources {
+            let picture = match pictures.entry(index) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(open_one(index, buffers, context)?),
+            };
+            if picture.is_some() {
+                break;
+            }
         }
     }
-    Ok(pictures)
+    Ok(pictures.into_iter().filter_map(|(index, picture)| Some((index, picture?))).collect())
+}
+
+fn open_one<'a>(index: Whole, buffers: &'a Buffers, context: &mut Context) -> Result<Option<Picture<'a>>, Error> {
+    match fetch(index, buffers, context).map(|bytes| Picture::open(bytes, context)) {
+        Ok(Ok(picture)) => Ok(Some(picture)),
+        Ok(Err(error @ Error::Limit(_))) => Err(error.at(format!("image {index}"))),
+        Ok(Err(error)) | Err(error) => {
+            leave_out(index, &error, context);
+            Ok(None)
+        }
+    }
 }
 
 /// Keeps the images that could be decoded.
@@ -41,7 +57,7 @@ pub(super) fn finish(decoded: Vec<(Whole, Result<Decoded, Error>)>, context: &mu
     decoded.into_iter().filter_map(keep).collect()
 }
 
-fn fetch<'a>(index: Whole, buffers: &'a Buffers, context: &Context) -> Result<Cow<'a, [u8]>, Error> {
+fn fetch<'a>(index: Whole, buffers: &'a Buffers, context: &mut Context) -> Result<Cow<'a, [u8]>, Error> {
     let json = index.of(&buffers.document.images, "image")?;
     match (json.buffer_view, &json.uri) {
         (Some(view), _) => {
@@ -50,7 +66,7 @@ fn fetch<'a>(index: Whole, buffers: &'a Buffers, context: &Context) -> Result<Co
             context.reserve(bytes.len() as u64)?;
             Ok(bytes.into())
         }
-        (None, Some(uri)) => Ok(uri::read(uri, context)?.into()),
+        (None, Some(uri)) => Ok(uri::read_or_find(uri, context)?.into()),
         (None, None) => Err(Error::invalid("it has no URI and no buffer view")),
     }
 }

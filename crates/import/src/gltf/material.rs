@@ -6,10 +6,12 @@ use stenope_core::glam::Vec3;
 use stenope_core::{AlphaMode, Color, Material, UV_SETS};
 
 use super::attributes::Needs;
+use super::glossiness::Conversions;
 use super::images::Images;
 use super::json::{self, Document, Whole};
 use super::numbers::{HUGE, Numbers, UNIT};
-use super::texture;
+use super::texture::Parameters;
+use super::{features, texture};
 use crate::{Context, Error};
 
 pub(super) struct Materials<'a> {
@@ -34,69 +36,97 @@ impl<'a> Materials<'a> {
         Ok((position, &self.used[position].1))
     }
 
-    pub(super) fn images(&self) -> BTreeSet<Whole> {
+    /// For each texture in use, the images that it may use.
+    pub(super) fn images(&self) -> BTreeSet<Vec<Whole>> {
         let maps =
             self.used.iter().filter_map(|(index, _)| *index).flat_map(|index| maps(&self.document.materials[index.0]));
-        maps.filter_map(|map| texture::source(map, self.document).ok()).collect()
+        maps.filter_map(|map| texture::sources(map, self.document).ok()).collect()
     }
 
-    pub(super) fn build(&self, images: &Images, context: &mut Context) -> Vec<Material> {
+    pub(super) fn build(&self, images: &Images, context: &mut Context) -> Result<Vec<Material>, Error> {
+        context.reserve(self.used.len() as u64 * size_of::<Material>() as u64)?;
+        let mut conversions = Conversions::default();
         let build = |(index, needs): &(Option<Whole>, Needs)| {
-            index.map_or_else(Material::default, |index| {
-                let mut numbers = Numbers { place: format!("material {index}"), context };
-                self.material(&self.document.materials[index.0], needs, images, &mut numbers)
-            })
+            let Some(index) = index else { return Ok(Material::default()) };
+            let json = &self.document.materials[index.0];
+            let numbers = Numbers { place: format!("material {index}"), context };
+            let read = &mut Parameters { document: self.document, images, uv_sets: &needs.uv_sets, numbers };
+            let mut material = common(json, read);
+            if let Some(extensions) = &json.extensions {
+                material = features::add(material, extensions, read);
+            }
+            match glossy(json) {
+                Some(glossy) => conversions.apply(material, glossy, read),
+                None => Ok(metallic_roughness(material, &json.pbr, read)),
+            }
         };
         self.used.iter().map(build).collect()
     }
+}
 
-    fn material(&self, json: &json::Material, needs: &Needs, images: &Images, numbers: &mut Numbers) -> Material {
-        let textures = slots(json).map(|map| texture::build(map?, &needs.uv_sets, images, self.document, numbers));
-        let [base_color_map, normal_map, metallic_roughness_map, emissive_map, occlusion_map] = textures;
-        let base = json.pbr.base_color_factor.unwrap_or([1.0; 4]).map(|x| numbers.hold("baseColorFactor", x, UNIT));
-        // Factors above 1 are how strong light was written before there was an extension for it.
-        let emissive = json.emissive_factor.map(|x| numbers.hold("emissiveFactor", x, 0.0..=HUGE));
-        // Without the map that confines it, the whole surface would glow.
-        let lost_emissive_map = json.emissive_texture.is_some() && emissive_map.is_none();
-        let normal_scale = json.normal_texture.as_ref().and_then(|map| map.scale).unwrap_or(1.0);
-        let occlusion_strength = json.occlusion_texture.as_ref().and_then(|map| map.strength).unwrap_or(1.0);
-        Material {
-            name: json.name.clone().unwrap_or_default(),
-            base_color: Some(Color::Linear(Vec3::from_slice(&base))),
-            base_color_map,
-            alpha: base[3],
-            alpha_mode: alpha_mode(json, numbers),
-            metallic: Some(numbers.hold("metallicFactor", json.pbr.metallic_factor.unwrap_or(1.0), UNIT)),
-            metallic_map: metallic_roughness_map.clone(),
-            roughness: Some(numbers.hold("roughnessFactor", json.pbr.roughness_factor.unwrap_or(1.0), UNIT)),
-            roughness_map: metallic_roughness_map,
-            emissive: Color::Linear(if lost_emissive_map { Vec3::ZERO } else { emissive.into() }),
-            emissive_map,
-            normal_map,
-            normal_scale: numbers.hold("the normal map's scale", normal_scale, -HUGE..=HUGE),
-            occlusion_map,
-            occlusion_strength: numbers.hold("the occlusion map's strength", occlusion_strength, UNIT),
-            double_sided: json.double_sided,
-            unlit: json.extensions.unlit.is_some(),
-        }
+/// Where it is present, the metallic-roughness parameters are only a fallback.
+fn glossy(json: &json::Material) -> Option<&json::SpecularGlossiness> {
+    json.extensions.as_ref()?.glossy.as_ref()
+}
+
+/// What both of glTF's material models have.
+fn common(json: &json::Material, read: &mut Parameters) -> Material {
+    let (name, base, base_map) = match glossy(json) {
+        Some(glossy) => ("diffuseFactor", glossy.diffuse_factor, &glossy.diffuse_texture),
+        None => ("baseColorFactor", json.pbr.base_color_factor, &json.pbr.base_color_texture),
+    };
+    let base = base.unwrap_or([1.0; 4]).map(|x| read.numbers.hold(name, x, UNIT));
+    let occlusion_strength = json.occlusion_texture.as_ref().and_then(|map| map.strength).unwrap_or(1.0);
+    let emissive_map = read.texture(&json.emissive_texture);
+    // Without the map that confines it, the whole surface would glow.
+    let lost_emissive_map = json.emissive_texture.is_some() && emissive_map.is_none();
+    Material {
+        name: json.name.clone().unwrap_or_default(),
+        base_color: Some(Color::Linear(Vec3::from_slice(&base))),
+        base_color_map: read.texture(base_map),
+        alpha: base[3],
+        alpha_mode: alpha_mode(json, &mut read.numbers),
+        emissive: Color::Linear(if lost_emissive_map { Vec3::ZERO } else { emissive(json, &mut read.numbers) }),
+        emissive_map,
+        normal_map: read.texture(&json.normal_texture),
+        normal_scale: read.normal_scale(&json.normal_texture),
+        occlusion_map: read.texture(&json.occlusion_texture),
+        occlusion_strength: read.numbers.hold("the occlusion map's strength", occlusion_strength, UNIT),
+        double_sided: json.double_sided,
+        unlit: json.extensions.as_ref().is_some_and(|extensions| extensions.unlit.is_some()),
+        ..Material::default()
     }
 }
 
-/// Every place for a map, the most visible first: if coordinate sets run out, the last ones go without.
-fn slots(json: &json::Material) -> [Option<&json::Map>; 5] {
-    let pbr = &json.pbr;
-    [
-        &pbr.base_color_texture,
-        &json.normal_texture,
-        &pbr.metallic_roughness_texture,
-        &json.emissive_texture,
-        &json.occlusion_texture,
-    ]
-    .map(Option::as_deref)
+fn metallic_roughness(material: Material, json: &json::MetallicRoughness, read: &mut Parameters) -> Material {
+    let map = read.texture(&json.metallic_roughness_texture);
+    Material {
+        metallic: Some(read.numbers.hold("metallicFactor", json.metallic_factor.unwrap_or(1.0), UNIT)),
+        metallic_map: map.clone(),
+        roughness: Some(read.numbers.hold("roughnessFactor", json.roughness_factor.unwrap_or(1.0), UNIT)),
+        roughness_map: map,
+        ..material
+    }
 }
 
+/// Factors above 1 are how strong light was written before there was an extension for it.
+fn emissive(json: &json::Material, numbers: &mut Numbers) -> Vec3 {
+    let strength = json.extensions.as_ref().and_then(|extensions| extensions.emissive_strength.emissive_strength);
+    let strength = numbers.hold("emissiveStrength", strength.unwrap_or(1.0), 0.0..=HUGE);
+    numbers.color("emissiveFactor", Some(json.emissive_factor.map(|x| x * strength)), 0.0..=HUGE)
+}
+
+/// The most visible first: if coordinate sets run out, the last ones go without.
 fn maps(json: &json::Material) -> impl Iterator<Item = &json::Map> {
-    slots(json).into_iter().flatten()
+    let (base, reflection) = match glossy(json) {
+        Some(glossy) => (&glossy.diffuse_texture, &glossy.specular_glossiness_texture),
+        None => (&json.pbr.base_color_texture, &json.pbr.metallic_roughness_texture),
+    };
+    let slots = [base, &json.normal_texture, reflection, &json.emissive_texture, &json.occlusion_texture];
+    slots
+        .into_iter()
+        .filter_map(Option::as_deref)
+        .chain(json.extensions.as_deref().into_iter().flat_map(features::maps))
 }
 
 fn needs(json: &json::Material) -> Needs {
@@ -106,7 +136,8 @@ fn needs(json: &json::Material) -> Needs {
             uv_sets.push(set);
         }
     }
-    Needs { uv_sets, tangents: json.normal_texture.is_some() }
+    let tangents = json.normal_texture.is_some() || json.extensions.as_deref().is_some_and(features::need_tangents);
+    Needs { uv_sets, tangents }
 }
 
 fn alpha_mode(json: &json::Material, numbers: &mut Numbers) -> AlphaMode {

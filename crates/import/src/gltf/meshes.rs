@@ -8,7 +8,9 @@ use stenope_core::Part;
 use stenope_core::rig::Shape;
 
 use super::buffers::Buffers;
+use super::draco::Streams;
 use super::hierarchy::Hierarchy;
+use super::instancing::Instancing;
 use super::json::{self, Document, Whole};
 use super::material::Materials;
 use super::primitive::{Deformation, Plan, Primitive};
@@ -35,15 +37,16 @@ pub(super) struct Meshes<'a> {
 }
 
 impl<'a> Meshes<'a> {
-    /// Checks the meshes against the buffers and the limits, and notes the materials that they use.
+    /// Checks the meshes against the buffers, and notes the materials that they use.
     pub(super) fn plan(
-        hierarchy: &Hierarchy,
+        in_use: BTreeMap<Whole, Deformation>,
+        streams: &'a Streams,
         buffers: &'a Buffers,
         materials: &mut Materials,
         context: &mut Context,
     ) -> Result<Self, Error> {
         let mut meshes = Self { spans: BTreeMap::new(), parts: Vec::new() };
-        for (mesh, deformation) in in_use(hierarchy, buffers.document, context)? {
+        for (mesh, deformation) in in_use {
             let first = meshes.parts.len() as u32;
             let mut span = Span { parts: first..first, ..Span::default() };
             for (index, json) in buffers.document.meshes[mesh.0].primitives.iter().enumerate() {
@@ -51,7 +54,7 @@ impl<'a> Meshes<'a> {
                 context.reserve(size_of::<(PlannedPart, Primitive)>() as u64)?;
                 let (material, needs) = materials.add(json.material).map_err(|error| error.at(&place))?;
                 let Some(plan) =
-                    Plan::new(json, needs, deformation, buffers, context).map_err(|error| error.at(&place))?
+                    Plan::new(json, needs, deformation, streams, buffers, context).map_err(|error| error.at(&place))?
                 else {
                     context.warn(format!("{place}: it has no positions, and was left out"));
                     continue;
@@ -63,10 +66,24 @@ impl<'a> Meshes<'a> {
             }
             meshes.spans.insert(mesh, span);
         }
-        let drawn = || hierarchy.drawn().filter_map(|(_, node)| meshes.spans.get(&node.mesh?));
-        limits::check_hierarchy(drawn().map(|span| span.parts.len() as u64).sum(), 0)?;
-        context.limits.check_primitives(drawn().map(|span| span.primitives).fold(0, u64::saturating_add))?;
         Ok(meshes)
+    }
+
+    pub(super) fn check_limits(
+        &self,
+        hierarchy: &Hierarchy,
+        instancing: &Instancing,
+        context: &Context,
+    ) -> Result<(), Error> {
+        let total = |each: fn(&Span) -> u64| {
+            let drawn = hierarchy.drawn().filter_map(|(place, node)| {
+                let copies = instancing.copies(place).map_or(1, |copies| copies.len());
+                Some(each(&self.spans[&node.mesh?]).saturating_mul(copies as u64))
+            });
+            drawn.fold(0, u64::saturating_add)
+        };
+        limits::check_hierarchy(total(|span| span.parts.len() as u64), 0)?;
+        context.limits.check_primitives(total(|span| span.primitives))
     }
 
     pub(super) fn build(&self) -> Vec<Result<Primitive, Error>> {
@@ -88,7 +105,8 @@ impl<'a> Meshes<'a> {
     }
 }
 
-fn in_use(
+/// The meshes that are drawn.
+pub(super) fn in_use(
     hierarchy: &Hierarchy,
     document: &Document,
     context: &mut Context,

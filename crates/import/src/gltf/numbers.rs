@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use stenope_core::Limit;
+use stenope_core::glam::Vec3;
 
 use crate::Context;
 
@@ -23,6 +24,11 @@ impl Numbers<'_, '_> {
             self.warn(format!("{name} is out of range: {value:?} was read as {held:?}"));
         }
         held
+    }
+
+    /// White by default.
+    pub(super) fn color(&mut self, name: &str, color: Option<[f32; 3]>, range: RangeInclusive<f32>) -> Vec3 {
+        color.map_or(Vec3::ONE, |color| color.map(|x| self.hold(name, x, range.clone())).into())
     }
 
     pub(super) fn warn(&mut self, text: impl std::fmt::Display) {

@@ -6,6 +6,7 @@ use stenope_core::{Limit, Mesh, MeshData, MeshError, VertexColors};
 use super::accessor::{Accessor, Rows};
 use super::attributes::{Attributes, Finder, InfluenceSet, Needs};
 use super::buffers::Buffers;
+use super::draco::{Arrays, Streams};
 use super::json::{self, Element};
 use super::mode::Mode;
 use crate::{Context, Error};
@@ -40,25 +41,37 @@ pub(super) struct Primitive {
 impl<'a> Plan<'a> {
     /// `None` if the primitive has no positions.
     pub(super) fn new(
-        json: &json::Primitive,
+        json: &'a json::Primitive,
         needs: &Needs,
         deformation: Deformation,
+        streams: &'a Streams,
         buffers: &'a Buffers,
         context: &Context,
     ) -> Result<Option<Self>, Error> {
         let Some(positions) = json.attributes.get("POSITION") else { return Ok(None) };
-        let vertices = positions.of(&buffers.document.accessors, "accessor")?.count.0;
-        let mode = Mode::new(json.mode)?;
-        let indices = json.indices.map(|index| Accessor::find_integers(index, Element::Scalar, buffers, context));
+        let declared = positions.of(&buffers.document.accessors, "accessor")?.count.0;
+        let Arrays { indices: faces, attributes: decoded } = streams.arrays(json)?;
+        let vertices = decoded.get("POSITION").map_or(declared, |positions| positions.count);
+        let (mode, indices) = match faces {
+            // Draco gives a list of triangles, even of what was a strip.
+            Some(faces) => (Mode::new(None)?, Some(Ok(Accessor::of(faces)))),
+            None => {
+                let find =
+                    |index: json::Whole| Accessor::find_integers(index.into(), Element::Scalar, buffers, context);
+                (Mode::new(json.mode)?, json.indices.map(find))
+            }
+        };
         let indices = indices.transpose().map_err(|error| error.at("indices"))?;
         let corners = indices.as_ref().map_or(vertices, |indices| indices.count);
 
-        let mut finder = Finder { buffers, context, vertices, used: vertices.min(corners), bytes: 0 };
+        let mut finder = Finder { buffers, context, decoded, vertices, used: vertices.min(corners), bytes: 0 };
         let attributes = finder.attributes(&json.attributes, needs, Element::Vec4)?;
         let count = mode.count(corners);
         let index_bytes = 4 * (count as u64 * mode.topology().corners() as u64).max(corners as u64);
         let mesh_bytes = finder.bytes + index_bytes;
         let influences = if deformation.skinned { finder.influences(&json.attributes)? } else { Vec::new() };
+        // Morph targets use the same names, but are never compressed.
+        finder.decoded.clear();
         let targets = if deformation.morphed { &json.targets[..] } else { &[] };
         context.reserve(index_bytes + targets.len() as u64 * size_of::<(Attributes, MorphTarget)>() as u64)?;
         let targets = targets.iter().map(|names| finder.attributes(names, needs, Element::Vec3));

@@ -1,11 +1,12 @@
 //! How a material lays an image on a surface.
 
-use stenope_core::glam::Affine2;
+use stenope_core::features::Mapped;
+use stenope_core::glam::{Affine2, Vec3};
 use stenope_core::{Filter, Sampler, Texture, UV_SETS, Wrap};
 
 use super::images::Images;
 use super::json::{self, Document, Whole};
-use super::numbers::{HUGE, Numbers};
+use super::numbers::{HUGE, Numbers, UNIT};
 use crate::Error;
 
 const NEAREST: Whole = Whole(9728);
@@ -18,36 +19,60 @@ pub(super) fn uv_set(map: &json::Map) -> Whole {
     map.extensions.transform.tex_coord.unwrap_or(map.tex_coord)
 }
 
-/// The index of a map's image.
-pub(super) fn source(map: &json::Map, document: &Document) -> Result<Whole, Error> {
-    find(map, document)?.source.ok_or_else(|| Error::invalid("it has no PNG or JPEG image"))
+/// The images that a map may use, the best first.
+pub(super) fn sources(map: &json::Map, document: &Document) -> Result<Vec<Whole>, Error> {
+    let json::Texture { source, extensions, .. } = find(map, document)?;
+    let sources: Vec<_> = [extensions.webp.source, extensions.basis.source, *source].into_iter().flatten().collect();
+    if sources.is_empty() { Err(Error::invalid("it has no image in a supported format")) } else { Ok(sources) }
 }
 
 fn find<'a>(map: &json::Map, document: &'a Document) -> Result<&'a json::Texture, Error> {
     map.index.ok_or_else(|| Error::invalid("it has no index"))?.of(&document.textures, "texture")
 }
 
-/// `None` if the map must be left out, which has then been reported.
-pub(super) fn build(
-    map: &json::Map,
-    uv_sets: &[Whole],
-    images: &Images,
-    document: &Document,
-    numbers: &mut Numbers,
-) -> Option<Texture> {
-    let mut build = || {
-        let Some(image) = images.get(&source(map, document)?).cloned() else { return Ok(None) };
+/// Reads the parameters of one material.
+pub(super) struct Parameters<'a, 'c, 'f> {
+    pub document: &'a Document,
+    pub images: &'a Images,
+    pub uv_sets: &'a [Whole],
+    pub numbers: Numbers<'c, 'f>,
+}
+
+impl Parameters<'_, '_, '_> {
+    /// `None` if there is no map or it must be left out, which has then been reported.
+    pub(super) fn texture(&mut self, map: &Option<Box<json::Map>>) -> Option<Texture> {
+        self.build(map.as_ref()?).unwrap_or_else(|error| {
+            self.numbers.warn(format!("a texture was left out: {error}"));
+            None
+        })
+    }
+
+    /// A number from 0 to 1.
+    pub(super) fn share(&mut self, name: &str, factor: f32, map: &Option<Box<json::Map>>) -> Mapped<f32> {
+        Mapped { factor: self.numbers.hold(name, factor, UNIT), map: self.texture(map) }
+    }
+
+    /// White by default.
+    pub(super) fn color(&mut self, name: &str, factor: Option<[f32; 3]>, map: &Option<Box<json::Map>>) -> Mapped<Vec3> {
+        Mapped { factor: self.numbers.color(name, factor, UNIT), map: self.texture(map) }
+    }
+
+    pub(super) fn normal_scale(&mut self, map: &Option<Box<json::Map>>) -> f32 {
+        self.numbers.hold("the normal map's scale", map.as_ref().and_then(|map| map.scale).unwrap_or(1.0), -HUGE..=HUGE)
+    }
+
+    fn build(&mut self, map: &json::Map) -> Result<Option<Texture>, Error> {
+        let Self { document, images, uv_sets, numbers } = self;
+        let Some(image) = sources(map, document)?.iter().find_map(|index| images.get(index)).cloned() else {
+            return Ok(None);
+        };
         let uv_set = uv_sets.iter().position(|&set| set == uv_set(map));
         let uv_set =
             uv_set.ok_or_else(|| Error::Unsupported(format!("only {UV_SETS} sets of coordinates can be used")))?;
         let json = find(map, document)?.sampler.map(|index| index.of(&document.samplers, "sampler")).transpose()?;
         let sampler = json.map(|json| sampler(json, numbers)).unwrap_or_default();
         Ok(Some(Texture { image, sampler, uv_set, transform: transform(&map.extensions.transform, numbers) }))
-    };
-    build().unwrap_or_else(|error: Error| {
-        numbers.warn(format!("a texture was left out: {error}"));
-        None
-    })
+    }
 }
 
 fn sampler(json: &json::Sampler, numbers: &mut Numbers) -> Sampler {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use stenope_import::Limits;
+use stenope_import::{Choice, Limits};
 
 use super::rules;
 use crate::Error;
@@ -11,6 +11,10 @@ options! {
     /// How a model is read.
     LoadOptions {
         "Loading" {
+            /// Which of a glTF file's scenes to read, by name or by number from 0. Default: the file's own choice.
+            scene: String = "NAME|N";
+            /// Which of a glTF file's material variants to read, by name or by number from 0. Default: none.
+            variant: String = "NAME|N";
             /// The folder in and below which the files that a model names may be read. Default: the model's own.
             root: PathBuf = "DIR";
             /// The most triangles, lines and points that a model may draw. Default: 500M.
@@ -24,6 +28,10 @@ options! {
 impl LoadOptions {
     pub(crate) fn check(&self) -> Result<(), Error> {
         self.check_each()
+    }
+
+    pub(crate) fn choice(&self) -> Choice<'_> {
+        Choice { scene: self.scene.as_deref(), variant: self.variant.as_deref() }
     }
 
     pub(crate) fn limits(&self) -> Limits {

@@ -42,6 +42,12 @@ impl Parse for u64 {
     }
 }
 
+impl Parse for String {
+    fn parse(text: &str) -> Result<Self, String> {
+        Ok(text.into())
+    }
+}
+
 impl Parse for PathBuf {
     fn parse(text: &str) -> Result<Self, String> {
         Ok(text.into())

@@ -1,10 +1,14 @@
 //! The parts of a glTF document that can affect a picture, with the specification's defaults. The rest is skipped
 //! unread, so a fault in it does no harm.
 
+mod material;
+
 use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Deserialize;
+
+pub(super) use material::*;
 
 use crate::Error;
 
@@ -77,11 +81,25 @@ pub(super) struct Document {
 pub(super) struct DocumentExtensions {
     #[serde(rename = "KHR_lights_punctual")]
     pub punctual: Lights,
+    #[serde(rename = "KHR_materials_variants")]
+    pub variants: Variants,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Variants {
+    pub variants: Vec<Variant>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Variant {
+    pub name: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Scene {
+    pub name: Option<String>,
     pub nodes: Vec<Whole>,
 }
 
@@ -105,6 +123,21 @@ pub(super) struct Node {
 pub(super) struct NodeExtensions {
     #[serde(rename = "KHR_lights_punctual")]
     pub punctual: Option<NodeLight>,
+    #[serde(rename = "EXT_mesh_gpu_instancing")]
+    pub instancing: Option<Box<Instancing>>,
+    #[serde(rename = "KHR_node_visibility")]
+    pub visibility: Option<Visibility>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Instancing {
+    pub attributes: Attributes,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Visibility {
+    pub visible: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -130,6 +163,36 @@ pub(super) struct Primitive {
     pub material: Option<Whole>,
     pub mode: Option<Whole>,
     pub targets: Vec<Attributes>,
+    pub extensions: PrimitiveExtensions,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct PrimitiveExtensions {
+    #[serde(rename = "KHR_draco_mesh_compression")]
+    pub draco: Option<Draco>,
+    #[serde(rename = "KHR_materials_variants")]
+    pub variants: Mappings,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Draco {
+    pub buffer_view: Whole,
+    /// The numbers are Draco's own, not those of accessors.
+    pub attributes: Attributes,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Mappings {
+    pub mappings: Vec<Mapping>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Mapping {
+    pub material: Whole,
+    pub variants: Vec<Whole>,
 }
 
 #[derive(Deserialize)]
@@ -189,93 +252,33 @@ pub(super) struct View {
     /// Zero if the elements are tightly packed.
     #[serde(default)]
     pub byte_stride: Whole,
+    #[serde(default)]
+    pub extensions: ViewExtensions,
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct ViewExtensions {
+    /// The later extension only adds to the earlier.
+    #[serde(rename = "KHR_meshopt_compression", alias = "EXT_meshopt_compression")]
+    pub meshopt: Option<Box<Meshopt>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Meshopt {
+    pub buffer: Whole,
+    #[serde(default)]
+    pub byte_offset: Whole,
+    pub byte_length: Whole,
+    pub byte_stride: Whole,
+    pub count: Whole,
+    pub mode: String,
+    pub filter: Option<String>,
 }
 
 #[derive(Deserialize)]
 pub(super) struct Buffer {
     pub uri: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(super) struct Material {
-    pub name: Option<String>,
-    #[serde(rename = "pbrMetallicRoughness")]
-    pub pbr: MetallicRoughness,
-    pub normal_texture: Option<Box<Map>>,
-    pub occlusion_texture: Option<Box<Map>>,
-    pub emissive_texture: Option<Box<Map>>,
-    pub emissive_factor: [f32; 3],
-    pub alpha_mode: Option<String>,
-    pub alpha_cutoff: Option<f32>,
-    pub double_sided: bool,
-    pub extensions: MaterialExtensions,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct MetallicRoughness {
-    pub base_color_factor: Option<[f32; 4]>,
-    pub base_color_texture: Option<Box<Map>>,
-    pub metallic_factor: Option<f32>,
-    pub roughness_factor: Option<f32>,
-    pub metallic_roughness_texture: Option<Box<Map>>,
-}
-
-#[derive(Default, Deserialize)]
-pub(super) struct MaterialExtensions {
-    #[serde(rename = "KHR_materials_unlit")]
-    pub unlit: Option<serde::de::IgnoredAny>,
-}
-
-/// A material's use of a texture: the specification's `textureInfo`.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(super) struct Map {
-    pub index: Option<Whole>,
-    pub tex_coord: Whole,
-    /// Of a normal map.
-    pub scale: Option<f32>,
-    /// Of an occlusion map.
-    pub strength: Option<f32>,
-    pub extensions: MapExtensions,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct MapExtensions {
-    #[serde(rename = "KHR_texture_transform")]
-    pub transform: TextureTransform,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(super) struct TextureTransform {
-    pub offset: [f32; 2],
-    pub rotation: f32,
-    pub scale: Option<[f32; 2]>,
-    pub tex_coord: Option<Whole>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Texture {
-    pub source: Option<Whole>,
-    pub sampler: Option<Whole>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Sampler {
-    pub mag_filter: Option<Whole>,
-    pub wrap_s: Option<Whole>,
-    pub wrap_t: Option<Whole>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Image {
-    pub uri: Option<String>,
-    pub buffer_view: Option<Whole>,
 }
 
 #[derive(Default, Deserialize)]

@@ -1,0 +1,101 @@
+//! Nodes that draw their mesh many times. Each copy becomes a child, so it shares the mesh and follows the node.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use stenope_core::Node;
+use stenope_core::glam::{DAffine3, DQuat, DVec4, Vec3, Vec4};
+
+use super::accessor::Accessor;
+use super::buffers::Buffers;
+use super::hierarchy::Hierarchy;
+use super::json::{self, Element};
+use crate::{Context, Error, limits};
+
+/// By the index in the scene of the node that is copied.
+pub(super) struct Instancing<'a>(BTreeMap<usize, Copies<'a>>);
+
+struct Copies<'a> {
+    nodes: Range<usize>,
+    translations: Option<Accessor<'a>>,
+    rotations: Option<Accessor<'a>>,
+    scales: Option<Accessor<'a>>,
+}
+
+impl<'a> Instancing<'a> {
+    pub(super) fn plan(hierarchy: &Hierarchy, buffers: &'a Buffers, context: &mut Context) -> Result<Self, Error> {
+        let mut all = BTreeMap::new();
+        let mut next = hierarchy.all().count();
+        for (place, node) in hierarchy.drawn() {
+            let (Some(mesh), Some(json)) = (node.mesh, &node.extensions.instancing) else { continue };
+            let name = format!("the instances of mesh {mesh}");
+            if node.skin.is_some() {
+                context.warn(format!("{name} are not drawn, since it has a skin; it is drawn once"));
+                continue;
+            }
+            if json.attributes.contains_key("_COLOR_0") {
+                context.warn(format!("{name} have colours of their own, which were ignored"));
+            }
+            let copies = Copies::find(&json.attributes, next, buffers, context).map_err(|error| error.at(name))?;
+            next = copies.nodes.end;
+            all.extend((!json.attributes.is_empty()).then_some((place, copies)));
+        }
+        Ok(Self(all))
+    }
+
+    /// The nodes that draw this one's mesh in its stead.
+    pub(super) fn copies(&self, place: usize) -> Option<Range<usize>> {
+        self.0.get(&place).map(|copies| copies.nodes.clone())
+    }
+
+    pub(super) fn add_nodes(&self, nodes: &mut Vec<Node>, context: &Context) -> Result<(), Error> {
+        for (&place, copies) in &self.0 {
+            context.reserve(copies.nodes.len() as u64 * size_of::<Node>() as u64)?;
+            let parts = std::mem::take(&mut nodes[place].parts);
+            let copy =
+                |transform| Node { parent: Some(place as u32), transform, parts: parts.clone(), ..Node::default() };
+            nodes.extend(copies.transforms().map(copy));
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Copies<'a> {
+    fn find(names: &json::Attributes, first: usize, buffers: &'a Buffers, context: &Context) -> Result<Self, Error> {
+        let count = |index: &json::Whole| Ok(index.of(&buffers.document.accessors, "accessor")?.count.0);
+        let counts: Vec<usize> = names.values().map(count).collect::<Result<_, Error>>()?;
+        let count = counts.first().copied().unwrap_or(0);
+        if counts.iter().any(|&other| other != count) {
+            return Err(Error::invalid("their attributes differ in length"));
+        }
+        limits::check_hierarchy((first as u64).saturating_add(count as u64), 0)?;
+        let find = |name: &str, element| {
+            let found = names.get(name).map(|&index| Accessor::find(index, &[element], buffers, context));
+            found.transpose().map_err(|error| error.at(name))
+        };
+        Ok(Self {
+            nodes: first..first + count,
+            translations: find("TRANSLATION", Element::Vec3)?,
+            rotations: find("ROTATION", Element::Vec4)?,
+            scales: find("SCALE", Element::Vec3)?,
+        })
+    }
+
+    fn transforms(&self) -> impl Iterator<Item = DAffine3> {
+        let translations = self.column(&self.translations, [0.0; 3]);
+        let rotations = self.column(&self.rotations, Vec4::W.into());
+        let scales = self.column(&self.scales, [1.0; 3]);
+        translations.into_iter().zip(rotations).zip(scales).map(|((translation, rotation), scale)| {
+            let rotation = DQuat::from_vec4(Vec4::from(rotation).as_dvec4().normalize_or(DVec4::W));
+            DAffine3::from_scale_rotation_translation(
+                Vec3::from(scale).into(),
+                rotation,
+                Vec3::from(translation).into(),
+            )
+        })
+    }
+
+    fn column<const N: usize>(&self, accessor: &Option<Accessor>, default: [f32; N]) -> Vec<[f32; N]> {
+        accessor.as_ref().map_or_else(|| vec![default; self.nodes.len()], |accessor| accessor.floats(accessor.all()))
+    }
+}

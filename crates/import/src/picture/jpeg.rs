@@ -1,0 +1,36 @@
+//! JPEG.
+
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::bytestream::ZCursor;
+use zune_jpeg::zune_core::colorspace::ColorSpace;
+use zune_jpeg::zune_core::options::DecoderOptions;
+
+use super::{Header, Rigor, widen};
+use crate::Error;
+
+pub(super) fn header(bytes: &[u8]) -> Result<Header, Error> {
+    let (width, height) = decoder(bytes, Rigor::Lenient)?.dimensions().unwrap_or_default();
+    Ok(Header { width: width as u32, height: height as u32, scratch: 0 })
+}
+
+/// A decoder that has read the headers. Its SIMD paths give the same pixels as its scalar one, so they stay on.
+fn decoder(bytes: &[u8], rigor: Rigor) -> Result<JpegDecoder<ZCursor<&[u8]>>, Error> {
+    let options = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
+    let mut decoder =
+        JpegDecoder::new_with_options(ZCursor::new(bytes), options.set_strict_mode(rigor == Rigor::Strict));
+    decoder.decode_headers().map_err(Error::invalid)?;
+    Ok(decoder)
+}
+
+pub(super) fn decode(bytes: &[u8], rigor: Rigor) -> Result<Vec<u8>, Error> {
+    let mut decoder = decoder(bytes, rigor)?;
+    // The decoder adds alpha only while it converts colours.
+    let is_rgb = decoder.input_colorspace() == Some(ColorSpace::RGB);
+    decoder.set_options(decoder.options().jpeg_set_out_colorspace(if is_rgb {
+        ColorSpace::RGB
+    } else {
+        ColorSpace::RGBA
+    }));
+    let samples = decoder.decode().map_err(Error::invalid)?;
+    Ok(if is_rgb { widen(&samples, |[r, g, b]| [r, g, b, u8::MAX]) } else { samples })
+}

@@ -1,0 +1,30 @@
+//! PNG.
+
+use std::io::Cursor;
+
+use super::{Header, Rigor, widen};
+use crate::Error;
+
+pub(super) fn header(bytes: &[u8]) -> Result<Header, Error> {
+    let (width, height) = decoder(bytes, Rigor::Lenient).read_header_info().map_err(Error::invalid)?.size();
+    Ok(Header { width, height, scratch: 0 })
+}
+
+fn decoder(bytes: &[u8], rigor: Rigor) -> png::Decoder<Cursor<&[u8]>> {
+    let mut options = png::DecodeOptions::default();
+    options.set_ignore_crc(rigor == Rigor::Lenient);
+    options.set_ignore_text_chunk(true);
+    options.set_ignore_iccp_chunk(true);
+    let mut decoder = png::Decoder::new_with_options(Cursor::new(bytes), options);
+    decoder.set_transformations(png::Transformations::ALPHA | png::Transformations::STRIP_16);
+    decoder
+}
+
+pub(super) fn decode(bytes: &[u8], rigor: Rigor) -> Result<Vec<u8>, Error> {
+    let mut reader = decoder(bytes, rigor).read_info().map_err(Error::invalid)?;
+    let mut samples = vec![0; reader.output_buffer_size().unwrap_or(0)];
+    Ok(match reader.next_frame(&mut samples).map_err(Error::invalid)?.color_type {
+        png::ColorType::GrayscaleAlpha => widen(&samples, |[grey, alpha]| [grey, grey, grey, alpha]),
+        _ => samples,
+    })
+}
