@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use stenope_core::glam::{Affine2, Vec3};
 use stenope_core::simd::{F, Simd, SimdBase, V3};
-use stenope_core::{AlphaMode, Gamma, Image, Material, Scene, Texture};
+use stenope_core::{AlphaMode, Gamma, Image, Limit, Material, Scene, Texture};
 
 use crate::mips::{Encoding, MipChain};
 use crate::opacity::Alpha;
@@ -63,6 +63,8 @@ pub(crate) struct Recipe {
     pub(crate) alpha: Scalar,
     pub(crate) metallic: Scalar,
     pub(crate) roughness: Scalar,
+    /// Head-on, of what is not metal.
+    pub(crate) reflectance: Tint,
     pub(crate) emissive: Tint,
 }
 
@@ -117,6 +119,7 @@ fn draft<'a>(material: &'a Material, look: &Look) -> (Recipe, Requests<'a>) {
 
     let base_map = material.base_color_map.as_ref();
     let pbr_map = |map: &'a Option<Texture>| map.as_ref().filter(|_| shading == Shading::Pbr);
+    let specular_map = material.specular.as_ref().and_then(|specular| pbr_map(&specular.color.map));
     let mut maps = Requests::default();
     let recipe = Recipe {
         shading,
@@ -126,9 +129,18 @@ fn draft<'a>(material: &'a Material, look: &Look) -> (Recipe, Requests<'a>) {
         alpha: maps.scalar(material.alpha, base_map.filter(|_| see_through), base, 3),
         metallic: maps.scalar(material.metallic.unwrap_or(look.metallic), pbr_map(&material.metallic_map), DATA, 2),
         roughness: maps.scalar(material.roughness.unwrap_or(look.roughness), pbr_map(&material.roughness_map), DATA, 1),
+        reflectance: maps.tint(reflectance(material), specular_map, color),
         emissive: maps.tint(material.emissive.resolve(look.gamma), pbr_map(&material.emissive_map), color),
     };
     (recipe, maps)
+}
+
+/// Fresnel's value for the index of refraction, as the specular factors change it.
+fn reflectance(material: &Material) -> Vec3 {
+    let amplitude = 1.0 - 2.0 / (material.ior.unwrap_or(Material::USUAL_IOR) + 1.0);
+    let plain = Vec3::splat(amplitude * amplitude);
+    let Some(specular) = &material.specular else { return plain };
+    (plain * specular.color.factor).map(|x| x.at_most(1.0)) * specular.strength.factor
 }
 
 struct Request<'a> {

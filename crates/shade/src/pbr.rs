@@ -35,7 +35,7 @@ pub(crate) fn shade<S: Simd>(simd: S, recipe: &Recipe, lights: &[Light], base: V
     let metallic = recipe.metallic.at(at);
     let alpha_squared = square(square(recipe.roughness.at(at).at_least(0.05)));
     let diffuse = base * (1.0 - metallic);
-    let head_on = V3::splat(simd, Vec3::splat(0.04)).lerp(base, metallic);
+    let head_on = recipe.reflectance.at(at).lerp(base, metallic);
     let n_v = normal.dot(to_eye).between(1e-4, 1.0);
 
     let mut color = recipe.emissive.at(at) + diffuse * sky(normal) + head_on * sky(normal * (n_v * 2.0) - to_eye);

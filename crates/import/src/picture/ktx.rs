@@ -2,7 +2,11 @@
 //!
 //! The transcoder believes the offsets and sizes in the container, so they are checked here first.
 
+use std::borrow::Cow;
+use std::io::Read;
+
 use basisu::{DecodeFlags, SourceFormat, TargetFormat, Transcoder};
+use ruzstd::decoding::StreamingDecoder;
 
 use super::Header;
 use crate::Error;
@@ -16,7 +20,6 @@ const SUPERCOMPRESSION: usize = 44;
 const DESCRIPTOR: usize = 48;
 const GLOBAL_DATA: usize = 64;
 const FIRST_LEVEL: usize = 80;
-const INFLATED_LENGTH: usize = 96;
 
 const ZSTANDARD: u64 = 2;
 const MAX_LAYERS: u64 = 2048;
@@ -26,42 +29,49 @@ pub(super) fn header(bytes: &[u8]) -> Result<Header, Error> {
     if field(VULKAN_FORMAT, 4)? != 0 {
         return Err(unsupported());
     }
-    let section = |place: usize, size: usize| {
-        let (offset, length) = (field(place, size)?, field(place + size, size)?);
-        let end = offset.checked_add(length).filter(|&end| end <= bytes.len() as u64).ok_or_else(cut_short)?;
-        Ok::<_, Error>(&bytes[offset as usize..end as usize])
-    };
-    section(DESCRIPTOR, 4)?;
-    section(GLOBAL_DATA, 8)?;
-    let level = section(FIRST_LEVEL, 8)?;
+    section(bytes, DESCRIPTOR, 4)?;
+    section(bytes, GLOBAL_DATA, 8)?;
+    section(bytes, FIRST_LEVEL, 8)?;
     if field(LAYERS, 4)? > MAX_LAYERS {
         return Err(damaged());
     }
-    let scratch = match field(SUPERCOMPRESSION, 4)? {
-        ZSTANDARD => field(INFLATED_LENGTH, 8)?.saturating_add(zstandard_window(level)?),
-        _ => 0,
-    };
+    let scratch = inflated_length(bytes)?.map_or(0, |length| length.saturating_add(bytes.len() as u64));
     Ok(Header { width: field(WIDTH, 4)? as u32, height: field(HEIGHT, 4)? as u32, scratch })
 }
 
 pub(super) fn decode(bytes: &[u8]) -> Result<Vec<u8>, Error> {
-    let transcoder = Transcoder::new(bytes).map_err(|_| damaged())?;
+    let bytes = inflate(bytes)?;
+    let transcoder = Transcoder::new(&bytes).map_err(|_| damaged())?;
     if !matches!(transcoder.source_format(), SourceFormat::Etc1s | SourceFormat::UastcLdr) {
         return Err(unsupported());
     }
     transcoder.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE).map_err(|_| damaged())
 }
 
-/// How much output the decoder of a frame holds back, by RFC 8878.
-fn zstandard_window(frame: &[u8]) -> Result<u64, Error> {
-    const SINGLE_SEGMENT: u64 = 0x20;
-    let descriptor = number(frame, 4, 1)?;
-    if descriptor & SINGLE_SEGMENT == 0 {
-        let window = number(frame, 5, 1)?;
-        return Ok((8 + (window & 7)) << (7 + (window >> 3)));
+/// The size of one layer at a byte a texel, in blocks of 4×4. `None` if the file does not use Zstandard.
+fn inflated_length(bytes: &[u8]) -> Result<Option<u64>, Error> {
+    let side = |place| number(bytes, place, 4).map(|side| side.next_multiple_of(4));
+    Ok((number(bytes, SUPERCOMPRESSION, 4)? == ZSTANDARD).then_some(side(WIDTH)?.saturating_mul(side(HEIGHT)?)))
+}
+
+/// The same file, but with its first level not compressed by Zstandard.
+fn inflate(bytes: &[u8]) -> Result<Cow<'_, [u8]>, Error> {
+    let Some(length) = inflated_length(bytes)? else { return Ok(bytes.into()) };
+    let decoder = StreamingDecoder::new(section(bytes, FIRST_LEVEL, 8)?).map_err(|_| damaged())?;
+    let mut file = bytes.to_vec();
+    let length = decoder.take(length).read_to_end(&mut file).map_err(|_| damaged())?;
+    for (place, size, value) in [(SUPERCOMPRESSION, 4, 0), (FIRST_LEVEL, 8, bytes.len()), (FIRST_LEVEL + 8, 8, length)]
+    {
+        file[place..][..size].copy_from_slice(&(value as u64).to_le_bytes()[..size]);
     }
-    let dictionary = [0, 1, 2, 4][descriptor as usize & 3];
-    number(frame, 5 + dictionary, 1 << (descriptor >> 6))
+    Ok(file.into())
+}
+
+/// The bytes whose offset and length are at `place`, each a number of `size` bytes.
+fn section(bytes: &[u8], place: usize, size: usize) -> Result<&[u8], Error> {
+    let (offset, length) = (number(bytes, place, size)?, number(bytes, place + size, size)?);
+    let end = offset.checked_add(length).filter(|&end| end <= bytes.len() as u64).ok_or_else(cut_short)?;
+    Ok(&bytes[offset as usize..end as usize])
 }
 
 fn number(bytes: &[u8], offset: usize, size: usize) -> Result<u64, Error> {
