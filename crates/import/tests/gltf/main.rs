@@ -1,8 +1,12 @@
 //! The glTF reader, on small files that the tests write.
 
+mod alternatives;
+mod compression;
 mod container;
+mod features;
 mod file;
 mod geometry;
+mod instancing;
 mod limits;
 mod materials;
 mod motion;

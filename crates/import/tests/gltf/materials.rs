@@ -9,11 +9,11 @@ use stenope_core::{AlphaMode, Color, Filter, Material, Sampler, Wrap};
 
 use crate::file::{File, mesh, red_png};
 
-fn material(file: &File, warnings: &[&str]) -> Material {
+pub(crate) fn material(file: &File, warnings: &[&str]) -> Material {
     file.warned(warnings).scene.materials[0].clone()
 }
 
-fn white() -> Material {
+pub(crate) fn white() -> Material {
     let base_color = Some(Color::Linear(Vec3::ONE));
     Material { base_color, metallic: Some(1.0), roughness: Some(1.0), double_sided: false, ..Material::default() }
 }

@@ -7,8 +7,10 @@ use serde_json::{Value, json};
 use stenope_core::Scene;
 use stenope_import::{Limits, NoFiles};
 
+use crate::compression::{DRACO, draco, meshopt};
 use crate::file::{F32, File, U8, mesh, read, red_png, warned};
 use crate::motion::{animated, morphed, skinned};
+use crate::pictures::SAMPLES;
 
 /// A component type: its code, its size, and the value that stands for 1 when normalized.
 type Component = (u32, usize, f32);
@@ -144,6 +146,21 @@ proptest! {
             change(&mut bytes);
         }
         prop_assert!(is_handled(bytes));
+    }
+
+    #[test]
+    fn no_codec_panics(sample: Index, changes in prop::collection::vec(any::<(Index, u8)>(), 1..4), cut: Option<Index>) {
+        let pictures = SAMPLES.map(|(picture, _)| File::textured(picture));
+        let files = [&pictures[..], &DRACO.map(|stream| draco(stream, 16)), &["TRIANGLES", "INDICES"].map(meshopt)].concat();
+        let mut file = sample.get(&files).clone();
+        changes.iter().for_each(|(place, byte)| *place.get_mut(&mut file.buffer) = *byte);
+        let view = file.json["bufferViews"].as_array_mut().unwrap().last_mut().unwrap();
+        if let Some(cut) = cut {
+            view["byteLength"] = json!(cut.index(view["byteLength"].as_u64().unwrap() as usize));
+        }
+        let result = stenope_import::read(file.glb(), None, &NoFiles, Limits { memory: 1 << 24, ..Limits::default() });
+        let said = result.map_or_else(|error| error.to_string(), |model| model.warnings.concat());
+        prop_assert!(!said.contains("the decoder failed"), "{said}");
     }
 
     #[test]
