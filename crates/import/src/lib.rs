@@ -49,8 +49,19 @@ pub struct Model {
     pub variants: Vec<String>,
     /// What the content turned out to be.
     pub format: Format,
+    /// The unit of length, as 3MF spells it, if the format has one.
+    pub unit: Option<&'static str>,
     /// What was repaired or left out.
     pub warnings: Vec<String>,
+    /// How many more triangles the scene has than the file, because painted ones were cut along their colours.
+    added_triangles: u64,
+}
+
+impl Model {
+    /// The file's triangles, in every instance.
+    pub fn triangles(&self) -> u64 {
+        self.scene.count(Topology::Triangles).saturating_sub(self.added_triangles)
+    }
 }
 
 /// Reads a model in any format. The file name's `extension`, without its dot, only breaks ties and words errors.
@@ -74,12 +85,17 @@ pub fn read_chosen(
     }
     let mut context = Context::new(files, limits);
     let mut extras = gltf::Extras::default();
+    let (mut unit, mut added_triangles) = ((format == Format::Gltf).then_some("meter"), 0);
     let data = match format {
         Format::Stl => stl::read(bytes, &mut context)?,
         Format::Obj => obj::read(bytes, &mut context)?,
         Format::Ply => ply::read(bytes, &mut context)?,
         Format::Off => off::read(bytes, &mut context)?,
-        Format::ThreeMf => threemf::read(bytes, &mut context)?,
+        Format::ThreeMf => {
+            let content = threemf::read(bytes, &mut context)?;
+            (unit, added_triangles) = (Some(content.unit), content.added_triangles);
+            content.scene
+        }
         Format::Gltf => {
             let rest;
             (rest, extras) = gltf::read(&bytes, choice, &mut context)?;
@@ -90,5 +106,5 @@ pub fn read_chosen(
     let topologies = [Topology::Points, Topology::Lines, Topology::Triangles];
     limits.check_primitives(topologies.map(|topology| scene.count(topology)).iter().sum())?;
     let gltf::Extras { rig, scenes, variants } = extras;
-    Ok(Model { scene, rig, scenes, variants, format, warnings: context.into_warnings() })
+    Ok(Model { scene, rig, scenes, variants, format, unit, warnings: context.into_warnings(), added_triangles })
 }

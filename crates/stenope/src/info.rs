@@ -36,7 +36,7 @@ impl Info {
         let scene = &model.scene;
         Self {
             format: model.format.name(),
-            triangles: scene.count(Topology::Triangles),
+            triangles: model.triangles(),
             lines: scene.count(Topology::Lines),
             points: scene.count(Topology::Points),
             bounds: scene.bounds().map(|[min, max]| Bounds { min: min.into(), max: max.into() }),

@@ -1,0 +1,183 @@
+//! The objects that the build reaches, through all model parts. They are counted before any is expanded.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+use stenope_core::glam::{DAffine3, DVec3};
+
+use super::document::{Document, Reference};
+use super::package::{self, Package, Part};
+use super::shape::Shape;
+use super::slicer::{Filament, Project};
+use crate::column::{Column, in_order};
+use crate::limits::check_hierarchy;
+use crate::{Context, Error};
+
+pub(super) struct Assembly<'a> {
+    /// The root comes first.
+    pub(super) documents: Vec<(Part<'a>, Document)>,
+    /// Where each of the archive's entries is among the documents.
+    numbers: HashMap<usize, usize>,
+    /// Each comes after those that it links to.
+    pub(super) members: Vec<Member>,
+    /// Which member each document's objects are. `None` while their own links are being followed.
+    visited: HashMap<(usize, usize), Option<usize>>,
+    build: Vec<Link>,
+}
+
+/// An object that is used.
+pub(super) struct Member {
+    pub(super) document: usize,
+    pub(super) shape: Shape,
+    /// For each triangle, or `None` if it is not printed.
+    pub(super) filaments: Column<Option<Filament>>,
+    filament: Filament,
+    links: Vec<Link>,
+    /// The levels of objects from here down.
+    height: usize,
+}
+
+struct Link {
+    member: usize,
+    transform: DAffine3,
+    filament: Filament,
+}
+
+impl<'a> Assembly<'a> {
+    pub(super) fn new(
+        package: &Package<'a>,
+        root: usize,
+        project: &Project,
+        context: &mut Context,
+    ) -> Result<Self, Error> {
+        let (numbers, visited) = (HashMap::from([(root, 0)]), HashMap::new());
+        let mut assembly = Self { documents: Vec::new(), numbers, members: Vec::new(), visited, build: Vec::new() };
+        assembly.load(package, root, context)?;
+        for item in std::mem::take(&mut assembly.documents[0].1.build) {
+            let link = assembly.link(0, &item, 1, (package, project), context)?;
+            assembly.build.push(link);
+        }
+        check_hierarchy(assembly.total(|_| 1), 0)?;
+        let triangles = |member: usize| assembly.members[member].filaments.iter().flatten().count() as u64;
+        context.limits.check_primitives(assembly.total(triangles))?;
+        Ok(assembly)
+    }
+
+    /// Reads the root, then in parallel the parts that it names, and so on.
+    fn load(&mut self, package: &Package<'a>, root: usize, context: &mut Context) -> Result<(), Error> {
+        let mut wanted = vec![root];
+        while !wanted.is_empty() {
+            let parts: Vec<_> = wanted.drain(..).map(|entry| package.open(entry, context)).collect::<Result<_, _>>()?;
+            let documents = in_order(parts.par_iter().map(|part| Document::read(part, context)))?;
+            for (part, document) in parts.into_iter().zip(documents) {
+                document.warnings.iter().for_each(|warning| context.warn(warning));
+                let references = document.objects.iter().flat_map(|object| &object.components).chain(&document.build);
+                for entry in references.filter_map(|reference| package.find_from(&part, reference.path.as_ref()?)) {
+                    let next = self.numbers.len();
+                    if *self.numbers.entry(entry).or_insert(next) == next {
+                        wanted.push(entry);
+                    }
+                }
+                self.documents.push((part, document));
+            }
+        }
+        Ok(())
+    }
+
+    /// Follows a reference in the document `from` to an object at `depth`.
+    fn link(
+        &mut self,
+        from: usize,
+        reference: &Reference,
+        depth: usize,
+        sources: (&Package, &Project),
+        context: &mut Context,
+    ) -> Result<Link, Error> {
+        check_hierarchy(0, depth)?;
+        let (document, object) = self.find(from, reference, sources.0)?;
+        let member = match self.visited.get(&(document, object)) {
+            Some(&Some(member)) => member,
+            _ => self.add(document, object, depth, sources, context)?,
+        };
+        check_hierarchy(0, depth - 1 + self.members[member].height)?;
+        let scale = self.documents[document].1.unit.1 / self.documents[from].1.unit.1;
+        Ok(Link { member, transform: reference.transform * DAffine3::from_scale(DVec3::splat(scale)), filament: 0 })
+    }
+
+    /// The document that a reference leads to, and the place among its objects.
+    fn find(&self, from: usize, reference: &Reference, package: &Package) -> Result<(usize, usize), Error> {
+        let (part, id) = (&self.documents[from].0, reference.id);
+        let fault = |error: Error| part.locate(error, reference.offset);
+        let document = match &reference.path {
+            Some(path) => self.numbers[&package.find_from(part, path).ok_or_else(|| fault(package::missing(path)))?],
+            None => from,
+        };
+        let (home, Document { ids, .. }) = &self.documents[document];
+        let &object = ids.get(&id).ok_or_else(|| fault(Error::invalid(format!("{} has no object {id}", home.name))))?;
+        match self.visited.get(&(document, object)) {
+            Some(None) => Err(fault(Error::invalid(format!("object {id} contains itself, which is a cycle")))),
+            _ => Ok((document, object)),
+        }
+    }
+
+    fn add(
+        &mut self,
+        document: usize,
+        object: usize,
+        depth: usize,
+        sources: (&Package, &Project),
+        context: &mut Context,
+    ) -> Result<usize, Error> {
+        self.visited.insert((document, object), None);
+        let own = &mut self.documents[document].1.objects[object];
+        let (id, components) = (own.id, std::mem::take(&mut own.components));
+        let settings = sources.1.objects.get(&id).filter(|_| document == 0);
+        let mut links = Vec::new();
+        for (position, component) in components.iter().enumerate() {
+            let volume = settings.and_then(|settings| settings.component(position, component.id));
+            if let Some(filament) = volume.map_or(Some(0), |volume| volume.printed_with(context)) {
+                links.push(Link { filament, ..self.link(document, component, depth + 1, sources, context)? });
+            }
+        }
+        let shape = std::mem::take(&mut self.documents[document].1.objects[object].shape);
+        let filaments = match settings {
+            Some(settings) => settings.filaments(id, shape.triangles(), context),
+            None => Column::repeat(Some(0), shape.triangles()),
+        };
+        let filament = settings.map_or(0, |settings| settings.filament);
+        let height = 1 + links.iter().map(|link| self.members[link.member].height).max().unwrap_or(0);
+        self.visited.insert((document, object), Some(self.members.len()));
+        self.members.push(Member { document, shape, filaments, filament, links, height });
+        Ok(self.members.len() - 1)
+    }
+
+    /// The sum of something that each member has, over all its instances.
+    pub(super) fn total(&self, own: impl Fn(usize) -> u64) -> u64 {
+        let mut totals = Vec::with_capacity(self.members.len());
+        let sum =
+            |links: &[Link], totals: &[u64]| links.iter().map(|link| totals[link.member]).fold(0, u64::saturating_add);
+        for (index, member) in self.members.iter().enumerate() {
+            totals.push(sum(&member.links, &totals).saturating_add(own(index)));
+        }
+        sum(&self.build, &totals)
+    }
+
+    /// Visits each instance of each member, with its place in the root's space and the filament that it is given.
+    pub(super) fn expand(
+        &self,
+        mut visit: impl FnMut(usize, DAffine3, Filament) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut stack = vec![(self.build.iter(), DAffine3::IDENTITY, 1)];
+        while let Some((links, outer, inherited)) = stack.last_mut() {
+            let Some(link) = links.next() else {
+                stack.pop();
+                continue;
+            };
+            let (member, transform) = (&self.members[link.member], *outer * link.transform);
+            let filament = [link.filament, member.filament].into_iter().find(|&own| own != 0).unwrap_or(*inherited);
+            visit(link.member, transform, filament)?;
+            stack.push((member.links.iter(), transform, filament));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,131 @@
+//! One model part: its objects, their properties, and what to build.
+
+use std::collections::{BTreeSet, HashMap};
+
+use stenope_core::glam::DAffine3;
+
+use super::package::Part;
+use super::properties::Properties;
+use super::shape::{Property, Shape};
+use super::xml::Xml;
+use crate::text::{DECIMAL_COMMAS, quoted};
+use crate::{Context, Error};
+
+/// A unit's name in the format, and its length in microns.
+pub(super) type Unit = (&'static str, f64);
+
+const MILLIMETER: Unit = ("millimeter", 1e3);
+const UNITS: [Unit; 6] =
+    [("micron", 1.0), MILLIMETER, ("centimeter", 1e4), ("inch", 25_400.0), ("foot", 304_800.0), ("meter", 1e6)];
+
+pub(super) struct Document {
+    pub(super) unit: Unit,
+    pub(super) objects: Vec<Object>,
+    /// Where each id is among the objects.
+    pub(super) ids: HashMap<u32, usize>,
+    pub(super) properties: Properties,
+    pub(super) build: Vec<Reference>,
+    pub(super) has_slices: bool,
+    pub(super) warnings: BTreeSet<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Object {
+    pub(super) id: u32,
+    pub(super) shape: Shape,
+    pub(super) components: Vec<Reference>,
+}
+
+/// A component, or an item of the build.
+pub(super) struct Reference {
+    /// The part that has the object, if it is another.
+    pub(super) path: Option<String>,
+    pub(super) id: u32,
+    pub(super) transform: DAffine3,
+    /// Where it stands in the text.
+    pub(super) offset: u64,
+}
+
+impl Document {
+    pub(super) fn read(part: &Part, context: &Context) -> Result<Self, Error> {
+        part.parse("model", |xml| {
+            check_extensions(xml)?;
+            let mut warnings = BTreeSet::new();
+            let mut document = Self {
+                unit: unit(xml, &mut warnings)?,
+                objects: Vec::new(),
+                ids: HashMap::new(),
+                properties: Properties::default(),
+                build: Vec::new(),
+                has_slices: false,
+                warnings,
+            };
+            xml.children(|xml| match xml.name() {
+                "resources" => xml.children(|xml| document.resource(xml, context)),
+                "build" => references(xml, "item", context).map(|items| document.build.extend(items)),
+                _ => Ok(()),
+            })?;
+            document.warnings.extend(xml.saw_decimal_comma.get().then(|| DECIMAL_COMMAS.to_owned()));
+            Ok(document)
+        })
+    }
+
+    fn resource(&mut self, xml: &mut Xml, context: &Context) -> Result<(), Error> {
+        match xml.name() {
+            "object" => {
+                let id = xml.required("id", Xml::index)?;
+                if self.ids.insert(id, self.objects.len()).is_some() {
+                    return Err(xml.fault(&format!("has the id {id}, which an earlier object has too")));
+                }
+                self.objects.push(object(id, xml, context)?);
+            }
+            "slicestack" => self.has_slices = true,
+            _ => self.properties.read(xml, &mut self.warnings, context)?,
+        }
+        Ok(())
+    }
+}
+
+fn check_extensions(xml: &Xml) -> Result<(), Error> {
+    let prefixes = xml.list("requiredextensions", |_, prefix| Ok(prefix.to_owned()))?;
+    match prefixes.iter().find_map(|prefix| xml.foreign_namespace(prefix)) {
+        Some(name) => Err(Error::Unsupported(format!("the required extension {name:?} is not supported"))),
+        None => Ok(()),
+    }
+}
+
+fn unit(xml: &Xml, warnings: &mut BTreeSet<String>) -> Result<Unit, Error> {
+    let Some(name) = xml.text("unit")? else { return Ok(MILLIMETER) };
+    Ok(UNITS.into_iter().find(|unit| unit.0.eq_ignore_ascii_case(&name)).unwrap_or_else(|| {
+        warnings.insert(format!("the unknown unit {} was taken for millimeters", quoted(name.as_bytes())));
+        MILLIMETER
+    }))
+}
+
+fn object(id: u32, xml: &mut Xml, context: &Context) -> Result<Object, Error> {
+    context.reserve(size_of::<Object>() as u64)?;
+    let index = xml.optional("pindex", Xml::index)?.unwrap_or(0);
+    let property = xml.optional("pid", Xml::index)?.map(|group| Property { group, indices: [index; 3] });
+    let mut object = Object { id, ..Object::default() };
+    xml.children(|xml| match xml.name() {
+        "mesh" => Shape::read(xml, property, context).map(|shape| object.shape = shape),
+        "components" => references(xml, "component", context).map(|more| object.components.extend(more)),
+        _ => Ok(()),
+    })?;
+    Ok(object)
+}
+
+fn references(xml: &mut Xml, name: &str, context: &Context) -> Result<Vec<Reference>, Error> {
+    xml.collect(name, |xml| {
+        context.reserve(size_of::<Reference>() as u64)?;
+        let numbers = xml.list("transform", Xml::number)?;
+        // The format's rows multiply row vectors, so they are our columns.
+        let transform = match numbers[..].try_into() {
+            _ if numbers.is_empty() => DAffine3::IDENTITY,
+            Ok(columns) if numbers.iter().all(|number| number.is_finite()) => DAffine3::from_cols_array(columns),
+            _ => return Err(xml.fault("has a transform that is not 12 finite numbers")),
+        };
+        let id = xml.required("objectid", Xml::index)?;
+        Ok(Reference { path: xml.text(":path")?, id, transform, offset: xml.offset() })
+    })
+}

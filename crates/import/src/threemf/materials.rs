@@ -1,0 +1,156 @@
+//! A material for each look that is drawn, made once.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use stenope_core::glam::Vec3;
+use stenope_core::{AlphaMode, Color, Image, Material, Texture};
+
+use super::layers::{self, Layer, Rgba, Source};
+use super::package::{self, Package, Part};
+use super::properties::{GREY, Group, Properties, Swatch};
+use super::slicer::Filament;
+use super::surface::Look;
+use crate::picture::Picture;
+use crate::{Context, Error};
+
+/// For the filaments after the first, in a file that tells them apart but gives no colours.
+const STAND_INS: [u32; 7] = [0xD9_4F3D, 0x3D_7DD9, 0x4C_AF6A, 0xE8_C33C, 0x9B_5FC9, 0x3C_C4C9, 0x45_484D];
+
+pub(super) struct Materials<'a> {
+    package: &'a Package<'a>,
+    filaments: &'a [Option<Rgba>],
+    /// Where each model part's looks are in the list.
+    numbers: HashMap<(usize, Look), usize>,
+    /// By their entry in the archive.
+    images: HashMap<usize, Option<Arc<Image>>>,
+    pub(super) list: Vec<Material>,
+}
+
+fn colored([red, green, blue, _]: Rgba) -> Material {
+    let color = Color::Srgb(Vec3::from([red, green, blue].map(f32::from)) / 255.0);
+    Material { base_color: Some(color), ..Material::default() }
+}
+
+impl<'a> Materials<'a> {
+    pub(super) fn new(package: &'a Package, filaments: &'a [Option<Rgba>]) -> Self {
+        Self { package, filaments, numbers: HashMap::new(), images: HashMap::new(), list: Vec::new() }
+    }
+
+    /// The place in the list of a look that `part` has, made from its `properties`.
+    pub(super) fn number(
+        &mut self,
+        look: Look,
+        part: &Part,
+        properties: &Properties,
+        context: &mut Context,
+    ) -> Result<usize, Error> {
+        let group = match look {
+            Look::Swatch { group, .. } | Look::Texture { group, .. } => properties.groups.get(&group),
+            _ => None,
+        };
+        let key = (group.map_or(0, |_| part.entry), look);
+        if let Some(&number) = self.numbers.get(&key) {
+            return Ok(number);
+        }
+        context.reserve(size_of::<Material>() as u64)?;
+        let material = match (look, group) {
+            (Look::Filament(filament), _) => self.filament(filament, context),
+            (Look::Color(color), _) => colored(color),
+            (Look::Swatch { index, .. }, Some(Group::Swatches(swatches))) => swatch(&swatches[index as usize], context),
+            (Look::Texture { stack, backdrop, .. }, Some(Group::Textured { stacks, .. })) => {
+                self.textured(&stacks[stack as usize], backdrop, part, properties, context)?
+            }
+            _ => Material::default(),
+        };
+        self.numbers.insert(key, self.list.len());
+        self.list.push(material);
+        Ok(self.list.len() - 1)
+    }
+
+    fn filament(&self, filament: Filament, context: &mut Context) -> Material {
+        let index = usize::from(filament.saturating_sub(1));
+        let color = self.filaments.get(index).copied().flatten().or_else(|| {
+            let stand_in = STAND_INS[index.checked_sub(1)? % STAND_INS.len()];
+            context.warn(format!("filament {filament} has no colour in the file, and is drawn in a made-up one"));
+            Some((stand_in << 8).to_be_bytes())
+        });
+        color
+            .map_or_else(Material::default, |color| Material { name: format!("filament {filament}"), ..colored(color) })
+    }
+
+    /// Textures that cannot be read are left out of the stack.
+    fn textured(
+        &mut self,
+        stack: &[Layer<u32>],
+        backdrop: Rgba,
+        part: &Part,
+        properties: &Properties,
+        context: &mut Context,
+    ) -> Result<Material, Error> {
+        let (mut loaded, mut top) = (Vec::new(), None);
+        for &Layer { source, multiplies } in stack {
+            let source = match source {
+                Source::Color(color) => Source::Color(color),
+                Source::Texture(id) => {
+                    let Some(file) = properties.textures.get(&id) else {
+                        context.warn(format!("left out texture {id}, which does not exist"));
+                        continue;
+                    };
+                    let Some(image) = self.image(part, &file.path, context)? else { continue };
+                    top = Some((Texture { sampler: file.sampler, ..Texture::new(image.clone()) }, file.ends));
+                    Source::Texture(image)
+                }
+            };
+            loaded.push(Layer { source, multiplies });
+        }
+        Ok(match top {
+            Some((texture, ends)) => {
+                let map = layers::bake(&loaded, texture, ends, backdrop, context)?;
+                Material { base_color_map: Some(map), ..Material::default() }
+            }
+            None if loaded.is_empty() => Material::default(),
+            None => colored(layers::flatten(&loaded, |_| GREY)),
+        })
+    }
+
+    fn image(&mut self, from: &Part, path: &str, context: &mut Context) -> Result<Option<Arc<Image>>, Error> {
+        let Some(entry) = self.package.find_from(from, path) else {
+            context.warn(format!("left out a texture: {}", package::missing(path)));
+            return Ok(None);
+        };
+        if let Some(image) = self.images.get(&entry) {
+            return Ok(image.clone());
+        }
+        let part = self.package.open(entry, context)?;
+        let decode = |bytes: Vec<u8>| {
+            Picture::open(bytes.into(), context).and_then(Picture::decode).map_err(|error| error.at(&part.name))
+        };
+        let image = match part.bytes().and_then(decode) {
+            Ok(decoded) => Some(decoded.report(&part.name, context)),
+            Err(error @ Error::Limit(_)) => return Err(error),
+            Err(error) => {
+                context.warn(format!("left out a texture: {error}"));
+                None
+            }
+        };
+        self.images.insert(entry, image.clone());
+        Ok(image)
+    }
+}
+
+fn swatch(swatch: &Swatch, context: &mut Context) -> Material {
+    let mut material = Material {
+        name: swatch.name.clone(),
+        metallic: swatch.finish.map(|finish| finish.metallic),
+        roughness: swatch.finish.map(|finish| finish.roughness),
+        ..colored(swatch.color)
+    };
+    match swatch.color[3] {
+        // Nothing printed is invisible: some CAD programs write transparency where opacity belongs.
+        0 => context.warn("a material is wholly transparent, so it is drawn opaque"),
+        u8::MAX => {}
+        alpha => (material.alpha, material.alpha_mode) = (f32::from(alpha) / 255.0, AlphaMode::Blend),
+    }
+    material
+}

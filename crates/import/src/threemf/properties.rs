@@ -1,0 +1,259 @@
+//! Property groups: what colours a triangle. Mixtures and layers are worked out as they are read, which leaves three kinds.
+
+use std::collections::{BTreeSet, HashMap};
+
+use stenope_core::glam::Vec4;
+use stenope_core::{Filter, Limit, Sampler, Wrap};
+
+use super::layers::{self, Layer, Rgba, Source};
+use super::xml::Xml;
+use crate::column::Column;
+use crate::text::quoted;
+use crate::{Context, Error};
+
+/// What is left to the reader's choice: an unreadable colour, or what lies under a texture.
+pub(super) const GREY: Rgba = [200, 200, 200, 255];
+pub(super) const ROUGH_LAYERS: &str = "layered properties are drawn only roughly, since their textures lie \
+                                       differently or their colours vary";
+
+/// From the bottom up, with textures by their ids.
+type Stack = Vec<Layer<u32>>;
+
+#[derive(Default)]
+pub(super) struct Properties {
+    pub(super) groups: HashMap<u32, Group>,
+    pub(super) textures: HashMap<u32, TextureFile>,
+    finishes: HashMap<u32, Vec<Finish>>,
+}
+
+pub(super) enum Group {
+    /// One for a whole triangle.
+    Swatches(Vec<Swatch>),
+    /// One for each corner.
+    Colors(Vec<Rgba>),
+    /// Each entry has coordinates on one of the stacks, which have at least one texture each.
+    Textured { uvs: Vec<[f32; 2]>, stacks: Vec<Stack>, stack_of: Column<u32> },
+}
+
+#[derive(Default)]
+pub(super) struct Swatch {
+    pub(super) name: String,
+    pub(super) color: Rgba,
+    pub(super) finish: Option<Finish>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Finish {
+    pub(super) metallic: f32,
+    pub(super) roughness: f32,
+}
+
+pub(super) struct TextureFile {
+    pub(super) path: String,
+    pub(super) sampler: Sampler,
+    /// Whether it stops at its edges, along u and along v.
+    pub(super) ends: [bool; 2],
+}
+
+/// `#RRGGBB` or `#RRGGBBAA`.
+pub(super) fn parse_color(text: &str) -> Option<Rgba> {
+    let digits = text.trim().trim_start_matches('#');
+    let value = u32::from_str_radix(digits, 16).ok()?;
+    match digits.len() {
+        6 => Some((value << 8 | 0xFF).to_be_bytes()),
+        8 => Some(value.to_be_bytes()),
+        _ => None,
+    }
+}
+
+impl Group {
+    pub(super) fn len(&self) -> usize {
+        match self {
+            Self::Swatches(swatches) => swatches.len(),
+            Self::Colors(colors) => colors.len(),
+            Self::Textured { uvs, .. } => uvs.len(),
+        }
+    }
+
+    pub(super) fn color(&self, index: u32) -> Option<Rgba> {
+        match self {
+            Self::Swatches(swatches) => swatches.get(index as usize).map(|swatch| swatch.color),
+            Self::Colors(colors) => colors.get(index as usize).copied(),
+            Self::Textured { .. } => None,
+        }
+    }
+}
+
+impl Properties {
+    /// Reads the resource at which `xml` stands, if it is one of these.
+    pub(super) fn read(
+        &mut self,
+        xml: &mut Xml,
+        warnings: &mut BTreeSet<String>,
+        context: &Context,
+    ) -> Result<(), Error> {
+        let Some(id) = xml.optional("id", Xml::index)? else { return Ok(()) };
+        let display = xml.optional("displaypropertiesid", Xml::index)?;
+        let mut color = |xml: &Xml, name: &str| {
+            let text = xml.text(name)?.unwrap_or_default();
+            Ok(parse_color(&text).unwrap_or_else(|| {
+                warnings.insert(format!("the colour {} is unreadable, and is drawn grey", quoted(text.as_bytes())));
+                GREY
+            }))
+        };
+        let group = match xml.name() {
+            "basematerials" => Some(Group::Swatches(xml.collect("base", |xml| {
+                let name = xml.text("name")?.unwrap_or_default();
+                Ok(Swatch { name, color: color(xml, "displaycolor")?, finish: None })
+            })?)),
+            "colorgroup" => Some(Group::Colors(xml.collect("color", |xml| color(xml, "color"))?)),
+            "texture2dgroup" => Some(coordinates(xml)?),
+            "compositematerials" => self.mixtures(xml)?,
+            "multiproperties" => self.layered(xml, warnings, context)?,
+            "texture2d" => return texture(xml).map(|file| drop(self.textures.insert(id, file))),
+            "pbmetallicdisplayproperties" | "pbspeculardisplayproperties" => {
+                return finishes(xml).map(|finishes| drop(self.finishes.insert(id, finishes)));
+            }
+            _ => None,
+        };
+        let Some(mut group) = group else { return Ok(()) };
+        if display.is_some_and(|display| self.finish(&mut group, display).is_none()) {
+            warnings.insert("translucent and textured display properties are not drawn".into());
+        }
+        self.groups.insert(id, group);
+        Ok(())
+    }
+
+    fn finish(&self, group: &mut Group, display: u32) -> Option<()> {
+        let finishes = self.finishes.get(&display)?;
+        if let Group::Colors(colors) = group {
+            let swatch = |&color: &Rgba| Swatch { color: layers::opaque(color), ..Swatch::default() };
+            *group = Group::Swatches(colors.iter().map(swatch).collect());
+        }
+        let Group::Swatches(swatches) = group else { return None };
+        swatches.iter_mut().zip(finishes).for_each(|(swatch, &finish)| swatch.finish = Some(finish));
+        Some(())
+    }
+
+    /// Nothing, if a constituent does not exist.
+    fn mixtures(&self, xml: &mut Xml) -> Result<Option<Group>, Error> {
+        let bases = self.groups.get(&xml.required("matid", Xml::index)?);
+        let colors = xml.list("matindices", Xml::index)?.into_iter().map(|index| bases?.color(index));
+        let Some(colors) = colors.map(|color| color.map(layers::to_linear)).collect::<Option<Vec<_>>>() else {
+            return Ok(None);
+        };
+        let swatches = xml.collect("composite", |xml| {
+            let mut shares = xml.list("values", fraction)?;
+            shares.resize(colors.len(), 0.0);
+            if shares.iter().all(|&share| share == 0.0) {
+                shares.fill(1.0);
+            }
+            let sum: Vec4 = colors.iter().zip(&shares).map(|(&color, &share)| color * share).sum();
+            Ok(Swatch { color: layers::to_bytes(sum / shares.iter().sum::<f32>()), ..Swatch::default() })
+        })?;
+        Ok(Some(Group::Swatches(swatches)))
+    }
+
+    /// Nothing, if a layer or one of its entries does not exist.
+    fn layered(
+        &self,
+        xml: &mut Xml,
+        warnings: &mut BTreeSet<String>,
+        context: &Context,
+    ) -> Result<Option<Group>, Error> {
+        /// Each stack becomes a picture of its own.
+        const MAX_STACKS: usize = 16;
+        let groups = xml.list("pids", Xml::index)?.iter().map(|id| self.groups.get(id)).collect::<Option<Vec<_>>>();
+        let Some(groups) = groups else { return Ok(None) };
+        let mut multiplies = xml.list("blendmethods", |_, method| Ok(method == "multiply"))?;
+        multiplies.insert(0, false);
+        multiplies.resize(groups.len(), false);
+        if let ([Group::Swatches(_), ..], [_, second, ..]) = (&groups[..], &mut multiplies[..]) {
+            // Colour is laid over a material, whatever the method.
+            *second = false;
+        }
+        let (mut colors, mut uvs, mut stacks, mut stack_of) = (Vec::new(), Vec::new(), Vec::new(), Column::default());
+        let (mut is_whole, mut is_rough) = (true, false);
+        xml.each("multi", |xml| {
+            context.reserve(size_of_val(&groups[..]) as u64)?;
+            let indices = xml.list("pindices", Xml::index)?;
+            let Some((stack, places)) = stack(&groups, &multiplies, &indices) else {
+                is_whole = false;
+                return Ok(());
+            };
+            let Some(&top) = places.last() else {
+                colors.push(layers::flatten(&stack, |_| [0; 4]));
+                return Ok(());
+            };
+            let known = stacks.iter().position(|known| *known == stack);
+            let number = known.or((stacks.len() < MAX_STACKS).then(|| {
+                stacks.push(stack);
+                stacks.len() - 1
+            }));
+            is_rough |= number.is_none() || places.iter().any(|&place| place != top);
+            uvs.push(top);
+            stack_of.push(number.unwrap_or(0) as u32);
+            Ok(())
+        })?;
+        warnings.extend(is_rough.then(|| ROUGH_LAYERS.to_owned()));
+        Ok(is_whole.then_some(if uvs.is_empty() {
+            Group::Colors(colors)
+        } else {
+            Group::Textured { uvs, stacks, stack_of }
+        }))
+    }
+}
+
+/// The layers that `indices` pick from `groups`, and the coordinates on each of their textures.
+fn stack(groups: &[&Group], multiplies: &[bool], indices: &[u32]) -> Option<(Stack, Vec<[f32; 2]>)> {
+    let mut places = Vec::new();
+    let layer = |(level, group): (usize, &&Group)| {
+        let index = indices.get(level).copied().unwrap_or(0);
+        let source = match group {
+            Group::Textured { uvs, stacks, .. } => {
+                places.push(*uvs.get(index as usize)?);
+                let [only] = stacks.first()?[..] else { return None };
+                only.source
+            }
+            _ => Source::Color(group.color(index)?),
+        };
+        Some(Layer { source, multiplies: multiplies[level] })
+    };
+    let layers = groups.iter().enumerate().map(layer).collect::<Option<_>>()?;
+    Some((layers, places))
+}
+
+fn fraction(xml: &Xml, text: &str) -> Result<f32, Error> {
+    Ok((xml.number(text)? as f32).between(0.0, 1.0))
+}
+
+fn coordinates(xml: &mut Xml) -> Result<Group, Error> {
+    let source = Source::Texture(xml.required("texid", Xml::index)?);
+    let uvs = xml.collect("tex2coord", |xml| {
+        // The format's v points up.
+        let uv = [xml.required("u", Xml::number)? as f32, (1.0 - xml.required("v", Xml::number)?) as f32];
+        Ok(uv.map(|value| if value.is_finite() { value } else { 0.0 }))
+    })?;
+    Ok(Group::Textured { uvs, stacks: vec![vec![Layer { source, multiplies: false }]], stack_of: Column::default() })
+}
+
+fn texture(xml: &Xml) -> Result<TextureFile, Error> {
+    let styles = [xml.text("tilestyleu")?, xml.text("tilestylev")?].map(Option::unwrap_or_default);
+    let wrap = styles.each_ref().map(|style| match style.as_str() {
+        "mirror" => Wrap::Mirror,
+        "clamp" | "none" => Wrap::Clamp,
+        _ => Wrap::Repeat,
+    });
+    let magnify = if xml.text("filter")?.as_deref() == Some("nearest") { Filter::Nearest } else { Filter::Linear };
+    let path = xml.text("path")?.unwrap_or_default();
+    Ok(TextureFile { path, sampler: Sampler { wrap, magnify }, ends: styles.map(|style| style == "none") })
+}
+
+fn finishes(xml: &mut Xml) -> Result<Vec<Finish>, Error> {
+    let name = if xml.name().starts_with("pbmetallic") { "pbmetallic" } else { "pbspecular" };
+    xml.collect(name, |xml| {
+        let glossiness = xml.optional("glossiness", fraction)?.unwrap_or(0.0);
+        let roughness = xml.optional("roughness", fraction)?.unwrap_or(1.0 - glossiness);
+        Ok(Finish { metallic: xml.optional("metallicness", fraction)?.unwrap_or(0.0), roughness })
+    })
+}
