@@ -84,10 +84,9 @@ impl Streams {
             Some(array) => Ok((name.as_str(), array)),
             None => Err(Error::invalid(format!("{name}: its Draco data has no usable attribute {number}"))),
         };
-        Ok(Arrays {
-            indices: stream.indices.as_ref(),
-            attributes: json.attributes.iter().map(find).collect::<Result<_, _>>()?,
-        })
+        // Attributes of an application's own are never read, and may have any type.
+        let standard = json.attributes.iter().filter(|(name, _)| !name.starts_with('_'));
+        Ok(Arrays { indices: stream.indices.as_ref(), attributes: standard.map(find).collect::<Result<_, _>>()? })
     }
 }
 
@@ -104,8 +103,9 @@ impl Allowance {
         Self { faces: (corners as u64 / 3).max(1), bytes: bytes.max(1) }
     }
 
+    /// Twice the memory. Either count may be the one that fell short, so they get equal shares.
     fn doubled(self) -> Self {
-        Self { faces: self.faces.saturating_mul(2), bytes: self.bytes.saturating_mul(2) }
+        Self { faces: self.memory() / BYTES_PER_FACE, bytes: self.memory() / COPIES_OF_VALUES }
     }
 
     fn memory(self) -> u64 {
