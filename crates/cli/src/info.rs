@@ -45,14 +45,43 @@ fn table(file: &str, info: &Info) -> String {
     let mut rows = vec![("format", info.format.to_string()), ("triangles", info.triangles.to_string())];
     let rare = [("lines", info.lines), ("points", info.points)];
     rows.extend(rare.iter().filter(|(_, count)| *count > 0).map(|(label, count)| (*label, count.to_string())));
-    if let Some(bounds) = info.bounds {
-        let size = [0, 1, 2].map(|axis| bounds.max[axis] - bounds.min[axis]);
+    if let Some((bounds, size)) = info.bounds.zip(info.size) {
         let point = |at: [f64; 3]| at.map(|value| number(value, size)).join(", ");
         rows.push(("size", size.map(|value| number(value, size)).join(" x ")));
         rows.push(("bounds", format!("({}) to ({})", point(bounds.min), point(bounds.max))));
     }
-    let lines = rows.iter().map(|(label, value)| format!("\n  {label:<11}{}", plain(value)));
+    rows.extend(info.unit.map(|unit| ("unit", unit.into())));
+    rows.push(("up", info.up.into()));
+    let lists = [
+        ("materials", list(&info.materials, |material| name(&material.name))),
+        ("textures", list(&info.textures, |texture| format!("{}x{}", texture.width, texture.height))),
+        ("animations", list(&info.animations, |it| format!("{} ({:.2} s)", name(&it.name), it.seconds))),
+        ("cameras", list(&info.cameras, |camera| camera.kind.into())),
+        ("lamps", list(&info.lamps, |lamp| lamp.kind.into())),
+        ("scenes", list(&info.scenes, |scene| name(&scene.name)).filter(|_| info.scenes.len() > 1)),
+        ("variants", list(&info.variants, |variant| name(&variant.name))),
+    ];
+    rows.extend(lists.into_iter().filter_map(|(label, list)| Some((label, list?))));
+    rows.extend(info.warnings.iter().map(|warning| ("warning", warning.clone())));
+    let lines = rows.iter().map(|(label, value)| format!("\n  {label:<12}{}", plain(value)));
     std::iter::once(plain(file)).chain(lines).collect()
+}
+
+/// How many items there are, and the first few.
+fn list<T>(items: &[T], describe: impl Fn(&T) -> String) -> Option<String> {
+    const MAX_SHOWN: usize = 8;
+    let more = (items.len() > MAX_SHOWN).then(|| format!("and {} more", items.len() - MAX_SHOWN));
+    let shown: Vec<String> = items.iter().take(MAX_SHOWN).map(describe).chain(more).collect();
+    (!items.is_empty()).then(|| format!("{}: {}", items.len(), shown.join(", ")))
+}
+
+fn name(name: &str) -> String {
+    const MAX_LETTERS: usize = 60;
+    match name.char_indices().nth(MAX_LETTERS) {
+        Some((end, _)) => format!("\"{}...\"", &name[..end]),
+        None if name.is_empty() => "unnamed".into(),
+        None => format!("\"{name}\""),
+    }
 }
 
 /// A length, to about a hundred-thousandth of the model's size.

@@ -171,4 +171,25 @@ impl Default for Material {
 impl Material {
     /// The index of refraction of a material that gives none.
     pub const USUAL_IOR: f32 = 1.5;
+
+    /// Every map that it has. Several may share an image.
+    pub fn maps(&self) -> impl Iterator<Item = &Texture> {
+        let mut maps = vec![
+            &self.base_color_map,
+            &self.metallic_map,
+            &self.roughness_map,
+            &self.emissive_map,
+            &self.normal_map,
+            &self.occlusion_map,
+        ];
+        maps.extend(self.specular.iter().flat_map(|it| [&it.strength.map, &it.color.map]));
+        maps.extend(self.clearcoat.iter().flat_map(|it| [&it.strength.map, &it.roughness.map, &it.normal_map]));
+        maps.extend(self.sheen.iter().flat_map(|it| [&it.color.map, &it.roughness.map]));
+        maps.extend(self.transmission.iter().map(|it| &it.map));
+        maps.extend(self.volume.iter().map(|it| &it.thickness.map));
+        maps.extend(self.iridescence.iter().flat_map(|it| [&it.strength.map, &it.thickness_map]));
+        maps.extend(self.anisotropy.iter().map(|it| &it.strength.map));
+        maps.extend(self.diffuse_transmission.iter().flat_map(|it| [&it.strength.map, &it.color.map]));
+        maps.into_iter().flatten()
+    }
 }

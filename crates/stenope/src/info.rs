@@ -1,7 +1,10 @@
 //! A summary of a model.
 
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
+
 use serde::Serialize;
-use stenope_core::Topology;
+use stenope_core::{Axis, Camera, Lamp, LampKind, Lens, Material, Scene, Topology};
 
 /// What a file holds. It serializes as `stenope info --json` prints it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -17,6 +20,26 @@ pub struct Info {
     pub points: u64,
     /// `None` if nothing is drawn.
     pub bounds: Option<Bounds>,
+    /// The extent of the bounds along x, y and z.
+    pub size: Option<[f64; 3]>,
+    /// The unit of length, such as `meter` or `millimeter`, if the format has one.
+    pub unit: Option<&'static str>,
+    /// The axis that is up by the format's custom: `x`, `y` or `z`.
+    pub up: &'static str,
+    /// The file's materials that something is drawn in.
+    pub materials: Vec<MaterialInfo>,
+    /// The pictures that those materials are drawn with, each once.
+    pub textures: Vec<TextureInfo>,
+    /// In the file's order.
+    pub animations: Vec<AnimationInfo>,
+    /// Those in the scene that was read.
+    pub cameras: Vec<CameraInfo>,
+    /// Those in the scene that was read.
+    pub lamps: Vec<LampInfo>,
+    /// All of a glTF file's scenes, of which one was read.
+    pub scenes: Vec<SceneInfo>,
+    /// A glTF file's alternative sets of materials.
+    pub variants: Vec<VariantInfo>,
     /// What was repaired or left out.
     pub warnings: Vec<String>,
 }
@@ -31,16 +54,127 @@ pub struct Bounds {
     pub max: [f64; 3],
 }
 
+/// A material.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct MaterialInfo {
+    /// As in the file; may be empty.
+    pub name: String,
+}
+
+/// A picture that lies on a surface.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct TextureInfo {
+    /// In pixels.
+    pub width: u32,
+    /// In pixels.
+    pub height: u32,
+}
+
+/// An animation.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct AnimationInfo {
+    /// As in the file; may be empty.
+    pub name: String,
+    /// The time of its last key.
+    pub seconds: f64,
+}
+
+/// One of the file's own cameras.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct CameraInfo {
+    /// `perspective` or `orthographic`.
+    pub kind: &'static str,
+}
+
+/// One of the file's own lamps.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct LampInfo {
+    /// `directional`, `point` or `spot`.
+    pub kind: &'static str,
+}
+
+/// One of a file's scenes.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SceneInfo {
+    /// As in the file; may be empty.
+    pub name: String,
+}
+
+/// One of a file's sets of materials.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct VariantInfo {
+    /// As in the file; may be empty.
+    pub name: String,
+}
+
 impl Info {
     pub(crate) fn of(model: &stenope_import::Model) -> Self {
         let scene = &model.scene;
+        let materials = materials_in_use(scene);
+        let animations = model.rig.iter().flat_map(|rig| &rig.animations);
         Self {
             format: model.format.name(),
             triangles: model.triangles(),
             lines: scene.count(Topology::Lines),
             points: scene.count(Topology::Points),
             bounds: scene.bounds().map(|[min, max]| Bounds { min: min.into(), max: max.into() }),
+            size: scene.bounds().map(|[min, max]| (max - min).into()),
+            unit: model.unit,
+            up: match scene.up {
+                Axis::X => "x",
+                Axis::Y => "y",
+                Axis::Z => "z",
+            },
+            materials: materials.iter().map(|material| MaterialInfo { name: material.name.clone() }).collect(),
+            textures: textures(&materials),
+            animations: animations.map(|it| AnimationInfo { name: it.name.clone(), seconds: it.duration() }).collect(),
+            cameras: scene.cameras.iter().map(CameraInfo::of).collect(),
+            lamps: scene.lamps.iter().map(LampInfo::of).collect(),
+            scenes: model.scenes.iter().cloned().map(|name| SceneInfo { name }).collect(),
+            variants: model.variants.iter().cloned().map(|name| VariantInfo { name }).collect(),
             warnings: model.warnings.clone(),
         }
+    }
+}
+
+/// Without the stand-in that a reader gives to what has no material.
+fn materials_in_use(scene: &Scene) -> Vec<&Material> {
+    let used: BTreeSet<usize> = scene.instances().iter().map(|&instance| scene.part(instance).material).collect();
+    let is_stated = |it: &&Material| !it.name.is_empty() || it.base_color.is_some() || it.maps().next().is_some();
+    used.into_iter().map(|index| &scene.materials[index]).filter(is_stated).collect()
+}
+
+fn textures(materials: &[&Material]) -> Vec<TextureInfo> {
+    let mut seen = HashSet::new();
+    let images = materials.iter().flat_map(|material| material.maps()).map(|map| &map.image);
+    let distinct = images.filter(|image| seen.insert(Arc::as_ptr(image)));
+    distinct.map(|image| TextureInfo { width: image.width(), height: image.height() }).collect()
+}
+
+impl CameraInfo {
+    fn of(camera: &Camera) -> Self {
+        let kind = match camera.lens {
+            Lens::Perspective { .. } => "perspective",
+            Lens::Orthographic { .. } => "orthographic",
+        };
+        Self { kind }
+    }
+}
+
+impl LampInfo {
+    fn of(lamp: &Lamp) -> Self {
+        let kind = match lamp.kind {
+            LampKind::Directional => "directional",
+            LampKind::Point => "point",
+            LampKind::Spot { .. } => "spot",
+        };
+        Self { kind }
     }
 }

@@ -26,7 +26,7 @@ mod renderer;
 
 pub use bench::Bench;
 pub use error::{Error, ErrorKind};
-pub use info::{Bounds, Info};
+pub use info::{AnimationInfo, Bounds, CameraInfo, Info, LampInfo, MaterialInfo, SceneInfo, TextureInfo, VariantInfo};
 pub use machine::with_threads;
 pub use model::Model;
 pub use options::{

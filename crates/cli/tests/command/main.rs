@@ -1,6 +1,7 @@
 //! The real binary, in a scratch folder.
 
 mod failures;
+mod info;
 mod results;
 
 use std::path::PathBuf;

@@ -1,0 +1,66 @@
+use serde_json::json;
+
+use crate::{Scratch, TRIANGLE, json_lines, text};
+
+#[test]
+fn a_bare_mesh_has_a_size_and_empty_lists() {
+    let row = &json_lines(&Scratch::new().quietly("info triangle.obj --json"))[0];
+    assert_eq!([&row["size"], &row["unit"], &row["up"]], [&json!([2.0, 1.0, 0.0]), &json!(null), &json!("y")]);
+    for list in ["materials", "textures", "animations", "cameras", "lamps", "scenes", "variants"] {
+        assert_eq!(row[list], json!([]), "{list}");
+    }
+}
+
+#[test]
+fn a_scene_s_contents_are_listed() {
+    let scratch = Scratch::new();
+    scratch.quietly("render triangle.obj -o skin.png -s 6x4");
+    scratch.write("data.bin", [0.0_f32, 1.5, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0].map(f32::to_le_bytes).as_flattened());
+    let floats = |count, kind| json!({ "bufferView": 0, "componentType": 5126, "count": count, "type": kind });
+    let (skin, attributes) = (json!({ "index": 0 }), json!({ "POSITION": 0, "TEXCOORD_0": 1 }));
+    let file = json!({
+        "asset": { "version": "2.0" },
+        "extensions": {
+            "KHR_lights_punctual": { "lights": [{ "type": "point" }] },
+            "KHR_materials_variants": { "variants": [{ "name": "Worn" }] },
+        },
+        "scenes": [{ "name": "Hall", "nodes": [0] }, {}],
+        "nodes": [{ "mesh": 0, "camera": 0, "extensions": { "KHR_lights_punctual": { "light": 0 } } }],
+        "cameras": [{ "type": "perspective", "perspective": { "yfov": 1, "znear": 1 } }],
+        "meshes": [{ "primitives": [{ "attributes": attributes, "material": 1 }] }],
+        "materials": [{ "name": "Unused" }, { "name": "Oak", "normalTexture": skin, "occlusionTexture": skin }],
+        "textures": [{ "source": 0 }],
+        "images": [{ "uri": "skin.png" }],
+        "animations": [{
+            "name": "Walk",
+            "channels": [{ "sampler": 0, "target": { "node": 0, "path": "translation" } }],
+            "samplers": [{ "input": 2, "output": 3 }],
+        }],
+        "accessors": [floats(3, "VEC3"), floats(3, "VEC2"), floats(2, "SCALAR"), floats(2, "VEC3")],
+        "bufferViews": [{ "buffer": 0, "byteLength": 36 }],
+        "buffers": [{ "uri": "data.bin", "byteLength": 36 }],
+    });
+    scratch.write("hall.gltf", file.to_string());
+    let expected = json!({
+        "unit": "meter",
+        "materials": [{ "name": "Oak" }],
+        "textures": [{ "width": 6, "height": 4 }],
+        "animations": [{ "name": "Walk", "seconds": 1.5 }],
+        "cameras": [{ "kind": "perspective" }],
+        "lamps": [{ "kind": "point" }],
+        "scenes": [{ "name": "Hall" }, { "name": "" }],
+        "variants": [{ "name": "Worn" }],
+    });
+    let row = &json_lines(&scratch.quietly("info hall.gltf --json"))[0];
+    expected.as_object().unwrap().iter().for_each(|(field, value)| assert_eq!(&row[field], value, "{field}"));
+    assert!(text(&scratch.quietly("info hall.gltf")).contains("animations  1: \"Walk\" (1.50 s)"));
+}
+
+#[test]
+fn names_stay_text_and_only_the_table_is_cut_short() {
+    let scratch = Scratch::new();
+    scratch.write("many.obj", String::from_iter((0..20).map(|i| format!("usemtl a\x1b[2J{i}\n{TRIANGLE}"))));
+    let table = scratch.run("info many.obj").stdout;
+    assert!(!table.contains(&0x1b) && text(&table).contains("and 12 more") && text(&table).contains("is not defined"));
+    assert_eq!(json_lines(&scratch.run("info many.obj --json").stdout)[0]["materials"][19]["name"], "a\x1b[2J19");
+}
