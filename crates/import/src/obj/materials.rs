@@ -15,7 +15,18 @@ use crate::{Context, companions};
 pub(super) fn load(libraries: &[String], names: &[Vec<u8>], has_uvs: bool, context: &mut Context) -> Vec<Material> {
     let library = Library::read(libraries, names.iter().any(|name| !means_none(name)), context);
     let mut definitions: Vec<Definition> = names.iter().map(|name| definition(&library, name, context)).collect();
+    let is_black = |color: Option<Vec3>| color.is_none_or(|color| color == Vec3::ZERO);
+    // Such a model would be a bare silhouette.
+    let is_all_black =
+        definitions.iter().all(|it| it.diffuse == Some(Vec3::ZERO) && is_black(it.specular) && is_black(it.emissive));
     for definition in &mut definitions {
+        let has_map = definition.maps.contains_key(&Slot::Diffuse);
+        if definition.diffuse.take_if(|&mut color| color == Vec3::ZERO && (has_map || is_all_black)).is_some() {
+            context.warn(format!(
+                "ignored a black Kd, which would hide {}",
+                if has_map { "its texture" } else { "the model" }
+            ));
+        }
         if !has_uvs && !std::mem::take(&mut definition.maps).is_empty() {
             context.warn("left out textures, since the faces have no texture coordinates");
         }
@@ -74,9 +85,6 @@ fn set_color(
     context: &mut Context,
 ) {
     let mut diffuse = definition.diffuse;
-    if diffuse.take_if(|&mut color| color == Vec3::ZERO && definition.maps.contains_key(&Slot::Diffuse)).is_some() {
-        context.warn("ignored a black Kd, which would hide its texture");
-    }
     if let Some(color) = diffuse.as_mut().filter(|color| color.max_element() >= 2.0) {
         context.warn("read a Kd of 2 or more on a scale of 255");
         *color /= 255.0;

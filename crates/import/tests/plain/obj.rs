@@ -149,6 +149,13 @@ fn a_black_kd_does_not_hide_vertex_colours() {
 }
 
 #[test]
+fn a_model_that_reflects_nothing_is_not_left_black_but_a_glossy_black_one_is() {
+    let color = |library| with_library(library, VERTICES, &[]).scene.materials[0].base_color;
+    assert_eq!(color("newmtl my skin\nKd 0 0 0\nKs 0 0 0"), None);
+    assert_eq!(color("newmtl my skin\nKd 0 0 0\nKs .5 .5 .5"), Some(Color::Srgb(Vec3::ZERO)));
+}
+
+#[test]
 fn blender_s_maps_are_roughness_and_metalness() {
     let library = "# Blender 4.2 MTL File\nnewmtl my skin\nmap_Ns a.png\nmap_refl a.png";
     let made = &with_library(library, VERTICES, &[("a.png", GREEN)]).scene.materials[0];
