@@ -79,6 +79,8 @@ pub enum AlphaMode {
 pub struct Material {
     /// As in the file; may be empty.
     pub name: String,
+    /// The file gave no material, and these are its format's defaults. A look may replace them.
+    pub stand_in: bool,
     /// `None` means white under a map or vertex colours, and otherwise leaves the choice to the user.
     pub base_color: Option<Color>,
     /// sRGB colour and linear alpha.
@@ -138,6 +140,7 @@ impl Default for Material {
     fn default() -> Self {
         Self {
             name: String::new(),
+            stand_in: false,
             base_color: None,
             base_color_map: None,
             alpha: 1.0,
@@ -191,5 +194,12 @@ impl Material {
         maps.extend(self.anisotropy.iter().map(|it| &it.strength.map));
         maps.extend(self.diffuse_transmission.iter().flat_map(|it| [&it.strength.map, &it.color.map]));
         maps.into_iter().flatten()
+    }
+
+    /// The map whose coordinates set the directions of tangent space.
+    pub fn tangent_map(&self) -> Option<&Texture> {
+        let coat = self.clearcoat.as_ref().and_then(|coat| coat.normal_map.as_ref());
+        let grain = self.anisotropy.as_ref().and_then(|anisotropy| anisotropy.strength.map.as_ref());
+        self.normal_map.as_ref().or(coat).or(grain).or(self.base_color_map.as_ref())
     }
 }

@@ -44,6 +44,16 @@ pub enum VertexColors {
     Linear(Vec<[f32; 4]>),
 }
 
+impl VertexColors {
+    /// Whether any two differ.
+    pub fn vary(&self) -> bool {
+        match self {
+            Self::Srgb(colors) => colors.iter().any(|color| *color != colors[0]),
+            Self::Linear(colors) => colors.iter().any(|color| *color != colors[0]),
+        }
+    }
+}
+
 /// The arrays of a mesh, not yet checked. Each attribute is empty, or has one entry for each position.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct MeshData {

@@ -185,6 +185,11 @@ impl Scene {
         self.bounds
     }
 
+    /// The middle of the bounds.
+    pub fn centre(&self) -> DVec3 {
+        self.bounds.map_or(DVec3::ZERO, |[min, max]| min.midpoint(max))
+    }
+
     /// Half the diagonal of the bounds, or 1 for a scene without extent.
     pub fn radius(&self) -> f64 {
         self.bounds.map(|[min, max]| min.distance(max) / 2.0).filter(|&radius| radius > 0.0).unwrap_or(1.0)

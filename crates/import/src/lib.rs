@@ -21,6 +21,7 @@ mod origin;
 mod picture;
 mod ply;
 mod polygons;
+mod radiance;
 mod search;
 mod stl;
 mod text;
@@ -32,6 +33,7 @@ pub use error::Error;
 pub use files::{Files, Folder, NoFiles};
 pub use format::Format;
 pub use limits::Limits;
+pub use radiance::read_panorama;
 
 use stenope_core::rig::Rig;
 use stenope_core::{Scene, Topology};

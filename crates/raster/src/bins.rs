@@ -11,6 +11,7 @@ use fearless_simd_macros::simd;
 use rayon::prelude::*;
 use stenope_core::simd::*;
 use stenope_core::{Bounds, Limit, RUN, Topology, unroll};
+use stenope_shade::Opacity;
 
 use crate::clip::{self, GUARD_BAND, Triangle};
 use crate::grid::{PIXEL, Rect, STAMP, TILE};
@@ -34,6 +35,8 @@ pub(crate) struct Entry {
     pub(crate) nearest: i32,
     /// The left, top, right and bottom stamps of the tile that they may touch.
     pub(crate) stamps: [u8; 4],
+    /// It is drawn after all that is not.
+    blended: bool,
     tile: u32,
 }
 
@@ -76,11 +79,11 @@ impl Bins {
     }
 
     /// Replaces `entries` with those of the tile that holds these pixels.
-    pub(crate) fn nearest_first(&self, tile: Rect, entries: &mut Vec<Entry>) {
+    pub(crate) fn in_drawing_order(&self, tile: Rect, entries: &mut Vec<Entry>) {
         let index = (tile.min[1] / TILE * self.columns + tile.min[0] / TILE) as usize;
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
         self.entries[start..self.ends[index]].clone_into(entries);
-        entries.sort_unstable_by_key(|entry| Reverse(entry.nearest));
+        entries.sort_unstable_by_key(|entry| (entry.blended, Reverse(entry.nearest)));
     }
 }
 
@@ -111,10 +114,20 @@ impl Sorter<'_> {
             if draw.ids.start >= ids.end {
                 break;
             }
+            if !self.view.shows(&draw) {
+                continue;
+            }
+            let blended = draw.opacity == Opacity::Blended;
             let run_at = |id: i32| ((id.clamp(draw.ids.start, draw.ids.end) - draw.ids.start) as usize).div_ceil(RUN);
             for run in run_at(ids.start)..run_at(ids.end) {
                 let members = u64::MAX >> (RUN - (draw.ids.len() - run * RUN).min(RUN));
-                let entry = Entry { instance: instance as u32, first: (run * RUN) as u32, members, ..Entry::default() };
+                let entry = Entry {
+                    instance: instance as u32,
+                    first: (run * RUN) as u32,
+                    members,
+                    blended,
+                    ..Entry::default()
+                };
                 match extent(simd, self.view, &draw, draw.mesh.run_bounds()[run]) {
                     Extent::Outside => {}
                     Extent::Within(pixels, nearest) if pixels.cells(TILE).area() <= MOST_TILES_FOR_A_WHOLE_RUN => {

@@ -47,7 +47,7 @@ impl Triangle {
         let area = ab[0] * ac[1] - ab[1] * ac[0];
         let front = (area < 0) != draw.mirrored;
         let corners = if area < 0 { [a, c, b] } else { [a, b, c] };
-        (area != 0 && (front || draw.material.double_sided)).then_some(Self { corners, area: area.abs(), front })
+        (area != 0 && (front || draw.double_sided)).then_some(Self { corners, area: area.abs(), front })
     }
 
     /// The pixels that have a sample within its box.

@@ -185,7 +185,7 @@ pub(crate) fn small<S: Simd, const N: usize>(
     let area = ab[0] * ac[1] - ab[1] * ac[0];
     let backward = area.simd_lt(0);
     let front = if draw.mirrored { area.simd_gt(0) } else { backward };
-    let shown = if draw.material.double_sided { !area.simd_eq(0) } else { front };
+    let shown = if draw.double_sided { !area.simd_eq(0) } else { front };
     let lanes = shown.to_bitmask() & batch.plain & !too_large;
     if lanes == 0 {
         return too_large;

@@ -95,6 +95,13 @@ impl Rect {
         Self { min: [0, 1].map(|i| self.min[i] - origin[i]), max: [0, 1].map(|i| self.max[i] - origin[i]) }
     }
 
+    /// The stamps that hold these pixels, which start at a tile's corner.
+    #[inline(always)]
+    pub(crate) fn stamps(self) -> impl Iterator<Item = usize> + use<> {
+        let [right, bottom] = self.relative_to(self.min).cells(STAMP).max.map(|last| last as usize);
+        (0..(bottom + 1) * STAMPS_ACROSS).filter(move |stamp| stamp % STAMPS_ACROSS <= right)
+    }
+
     /// The pixels of the tile in this column and row, whether or not the picture reaches that far.
     #[inline(always)]
     pub(crate) fn tile(place: [i32; 2]) -> Self {

@@ -10,7 +10,7 @@ use stenope_core::{Gamma, Limit, Topology, UV_SETS, VertexColors, each, unroll};
 use stenope_shade::{Fragments, Needs, Rgba, Uv};
 
 use crate::setup::corner_indices;
-use crate::view::{Draw, View};
+use crate::view::{Draw, View, mean_scale};
 
 /// An instance, with what it takes to interpolate across it.
 pub(crate) struct Source<'a> {
@@ -19,6 +19,7 @@ pub(crate) struct Source<'a> {
     gamma: Gamma,
     to_view: Mat3,
     translation: Vec3,
+    scale: f32,
     /// The inverse transpose of `to_view`, up to a positive scale.
     normal_to_view: Mat3,
 }
@@ -34,6 +35,7 @@ impl<'a> Source<'a> {
             gamma: view.materials.look().gamma,
             to_view: draw.to_view.matrix3.as_mat3(),
             translation: draw.to_view.translation.as_vec3(),
+            scale: mean_scale(&draw.to_view),
             normal_to_view: (cofactors / if draw.mirrored { -size } else { size }).as_mat3(),
             draw,
         }
@@ -82,6 +84,10 @@ pub(crate) struct Patch<S: Simd> {
     normal: Spread<V3<S>>,
     /// −1 where `normal` must be turned round to face the viewer, otherwise 1.
     side: F<S>,
+    /// In view space, and turned round with the normal.
+    tangent: Spread<V3<S>>,
+    /// The sign that takes the cross product of normal and tangent to the bitangent.
+    handedness: F<S>,
     uvs: [[Spread<F<S>>; 2]; UV_SETS],
     color: [Spread<F<S>>; 4],
 }
@@ -99,6 +105,8 @@ impl<S: Simd> Patch<S> {
             face_normal: vectors[0],
             normal: Spread(vectors),
             side: zero,
+            tangent: Spread(vectors),
+            handedness: zero,
             uvs: [[Spread([zero; 3]); 2]; UV_SETS],
             color: [Spread([zero; 3]); 4],
         }
@@ -126,7 +134,7 @@ impl<S: Simd> Patch<S> {
             fragments.has_normal = mesh.topology == Topology::Triangles || !mesh.normals.is_empty();
         }
         fragments.color = None;
-        if self.flat && !needs.position && needs.uv_sets == 0 && mesh.colors.is_none() {
+        if self.flat && !needs.position && !needs.tangents && needs.uv_sets == 0 && mesh.colors.is_none() {
             return;
         }
 
@@ -137,10 +145,14 @@ impl<S: Simd> Patch<S> {
         let first = (first * inverse).between(0.0, 1.0);
         let weights = [first, (second * inverse).between(F::splat(simd, 0.0), 1.0 - first)];
         if needs.position {
-            fragments.position = self.position.at(weights);
+            (fragments.position, fragments.scale) = (self.position.at(weights), source.scale);
         }
         if !self.flat {
             fragments.normal = self.unit_normal(self.normal.at(weights), source);
+        }
+        if needs.tangents {
+            let tangent = self.tangent.at(weights).normalize();
+            fragments.tangents = [tangent, fragments.normal.cross(tangent) * self.handedness];
         }
         if needs.uv_sets != 0 {
             let [.., whole] = self.planes;
@@ -198,13 +210,14 @@ impl<S: Simd> Patch<S> {
             self.face_normal = if is_stroke { to_eye } else { ab.cross(ac) * (winding * 1e8) };
             if mesh.normals.is_empty() {
                 self.face_normal = self.face_normal.normalize();
+                self.side = if draw.mirrored { -winding } else { winding };
             } else {
                 let normals = vectors(&mesh.normals, &indices);
                 self.normal = Spread::new(normals);
                 self.side = w;
                 if is_stroke {
                     self.side = w.copysign(normals[0].transform(&source.normal_to_view).dot(to_eye));
-                } else if draw.material.double_sided {
+                } else if draw.double_sided {
                     // Normals that disagree with the winding are turned too.
                     let agreement = (normals[0] + normals[1] + normals[2]).dot(first.cross(second));
                     let side = if draw.mirrored { -winding } else { winding };
@@ -216,6 +229,16 @@ impl<S: Simd> Patch<S> {
                     self.face_normal = self.unit_normal(normals[0], source);
                 }
             }
+        }
+        if source.needs.tangents {
+            // Without tangents a normal map changes nothing.
+            let mut corners = [[zero; 4]; 3];
+            for (corner, indices) in corners.iter_mut().zip(&indices).filter(|_| !mesh.tangents.is_empty()) {
+                *corner = gather_rows(&mesh.tangents, *indices);
+            }
+            self.tangent =
+                Spread::new(unroll!(i in [0, 1, 2] => V3::truncate(corners[i]).transform(&source.to_view) * self.side));
+            self.handedness = w.copysign(corners[0][3]) * if draw.mirrored { -self.side } else { self.side };
         }
         for set in set_bits(source.needs.uv_sets.into()) {
             let mut corners = [[zero; 4]; 3];

@@ -1,16 +1,19 @@
 //! Shades what is visible in one tile: once for each triangle in each pixel, weighted by the samples that it holds.
 //!
 //! A stamp that mostly shows one instance is shaded where it lies. All else waits in a queue for its instance,
-//! so that edges and specks fill whole vectors too.
+//! so that edges and specks fill whole vectors too. Blended layers go first, from the nearest back.
 
 use fearless_simd_macros::simd;
 use stenope_core::simd::*;
 use stenope_core::{Limit, unroll};
-use stenope_shade::{Fragments, Rgba, Shader};
+use stenope_shade::{Fragments, Opacity, Rgba, Shader};
 
 use crate::canvas::Canvas;
-use crate::grid::{PIXEL, STAMP, STAMPS, STAMPS_ACROSS, Stamp, centres};
+use crate::effects::Effects;
+use crate::grid::{PIXEL, STAMPS, centres};
 use crate::interpolate::{Patch, Source};
+use crate::layers::Layers;
+use crate::sums::{Lie, Spots, Sums};
 use crate::view::View;
 use crate::visibility::{EMPTY, Plane, Visibility};
 
@@ -19,20 +22,10 @@ const ENOUGH_LANES: u32 = 12;
 /// How many instances can have a queue at once.
 const QUEUES: usize = 16;
 
-/// The premultiplied colour so far of each stamp that is shaded in pieces.
-pub(crate) struct Sums(Vec<[Stamp<f32>; 4]>);
-
-impl Default for Sums {
-    fn default() -> Self {
-        Self(vec![[Stamp([0.0; LANES]); 4]; STAMPS])
-    }
-}
-
 /// Fragments of one instance that wait to be shaded.
 struct Queue<'a> {
     source: Source<'a>,
     ids: [i32; 2 * LANES],
-    /// The pixel's index in the tile, above sixteen bits that say which of its samples the fragment holds.
     spots: [i32; 2 * LANES],
     length: usize,
 }
@@ -40,6 +33,7 @@ struct Queue<'a> {
 struct Painter<'a, S: Simd> {
     view: &'a View<'a>,
     shader: &'a Shader<'a>,
+    effects: &'a Effects,
     /// The tile's top left corner, in pixels from the picture's centre.
     origin: [f32; 2],
     sums: &'a mut Sums,
@@ -56,45 +50,62 @@ pub(crate) fn tile<S: Simd>(
     simd: S,
     view: &View,
     shader: &Shader,
+    effects: &Effects,
     visibility: &Visibility,
     sums: &mut Sums,
     canvas: &mut Canvas,
 ) {
-    let origin = view.origin_of(canvas.tile);
+    let (samples, layers) = (view.samples.offsets().len(), &visibility.layers);
+    sums.start(samples, layers.is_used);
+    let (origin, queues) = (view.origin_of(canvas.tile), Vec::with_capacity(QUEUES));
     let (patch, fragments) = (Patch::new(simd), Fragments::new(simd));
-    let mut painter = Painter {
-        view,
-        shader,
-        origin,
-        sums,
-        patch,
-        fragments,
-        queues: Vec::with_capacity(QUEUES),
-        latest: 0,
-        evictions: 0,
-    };
-    let samples = view.samples.offsets().len();
+    let mut painter =
+        Painter { view, shader, effects, origin, sums, patch, fragments, queues, latest: 0, evictions: 0 };
+    if layers.is_used {
+        painter.paint_layers(simd, layers, canvas.tile.stamps().filter(|&stamp| layers.veil(stamp, samples)).collect());
+    }
     let mut unfinished = Vec::with_capacity(STAMPS);
-    let last = canvas.tile.relative_to(canvas.tile.min).cells(STAMP).max;
-    for row in 0..last[1] as usize + 1 {
-        for stamp in row * STAMPS_ACROSS..row * STAMPS_ACROSS + last[0] as usize + 1 {
-            let planes = &visibility.planes[stamp * samples..][..samples];
-            if !painter.paint_whole(simd, stamp, planes, canvas) {
-                painter.paint_in_pieces(simd, stamp, planes);
-                unfinished.push(stamp);
+    for stamp in canvas.tile.stamps() {
+        let planes = &visibility.planes[stamp * samples..][..samples];
+        let is_veiled = layers.veil(stamp, samples);
+        if !is_veiled {
+            if painter.paint_whole(simd, stamp, planes, canvas) {
+                continue;
             }
+            painter.sums.clear(stamp);
         }
+        if !is_veiled || painter.sums.is_open(stamp) {
+            painter.paint_in_pieces(simd, stamp, planes);
+        }
+        unfinished.push(stamp);
     }
-    for queue in 0..painter.queues.len() {
-        painter.flush(simd, queue);
-    }
+    painter.flush_all(simd);
     for stamp in unfinished {
-        let sum = unroll!(channel in [0, 1, 2, 3] => F::simd_from(simd, painter.sums.0[stamp][channel].0));
-        canvas.blend(stamp, &Rgba { rgb: V3::truncate(sum), alpha: sum[3] });
+        canvas.blend(simd, stamp, &painter.sums.total(simd, stamp));
     }
 }
 
 impl<S: Simd> Painter<'_, S> {
+    #[inline(never)]
+    fn paint_layers(&mut self, simd: S, layers: &Layers, mut stamps: Vec<usize>) {
+        stamps.iter().for_each(|&stamp| self.sums.clear(stamp));
+        let (samples, mut planes) = (self.view.samples.offsets().len(), Vec::new());
+        for layer in 0.. {
+            stamps.retain(|&stamp| {
+                let goes_on = layers.get(stamp, layer, samples, &mut planes) && self.sums.is_open(stamp);
+                if goes_on {
+                    self.paint_in_pieces(simd, stamp, &planes);
+                }
+                goes_on
+            });
+            if stamps.is_empty() {
+                break;
+            }
+            // The next layer is seen through this one.
+            self.flush_all(simd);
+        }
+    }
+
     /// Finishes the stamp if it is empty, or if one instance fills it with no edge inside a pixel.
     #[inline(always)]
     fn paint_whole(&mut self, simd: S, stamp: usize, planes: &[Plane], canvas: &mut Canvas) -> bool {
@@ -107,7 +118,7 @@ impl<S: Simd> Painter<'_, S> {
             return false;
         }
         if ids.simd_eq(EMPTY).all_true() {
-            canvas.clear_stamp(stamp);
+            canvas.clear_stamp(simd, stamp);
             return true;
         }
         if self.queues.is_empty() || !self.belongs(self.latest, ids).all_true() {
@@ -117,13 +128,12 @@ impl<S: Simd> Painter<'_, S> {
                 return false;
             }
         }
-        canvas.fill(stamp, self.shade(self.latest, ids, &centres(simd, self.origin, stamp)));
+        canvas.fill(stamp, self.shade(self.latest, ids, &centres(simd, self.origin, stamp)).rgb);
         true
     }
 
     #[simd]
     fn paint_in_pieces(&mut self, simd: S, stamp: usize, planes: &[Plane]) {
-        self.sums.0[stamp] = [Stamp([0.0; LANES]); 4];
         let pixels = (lane_numbers(simd) + (stamp * LANES) as i32) << 16;
         let mut seen = I::splat(simd, 0);
         for (sample, plane) in planes.iter().enumerate() {
@@ -144,11 +154,9 @@ impl<S: Simd> Painter<'_, S> {
                 waiting ^= lanes;
                 if lanes.to_bitmask().count_ones() < ENOUGH_LANES {
                     self.enqueue(queue, lanes, ids, pixels | held);
-                    continue;
-                }
-                let color = self.shade_spots(queue, lanes.select(ids, I::splat(simd, lowest)), pixels | held);
-                for (sum, color) in self.sums.0[stamp].iter_mut().zip(color) {
-                    (lanes.select(color, F::splat(simd, 0.0)) + F::simd_from(simd, sum.0)).store_array(&mut sum.0);
+                } else {
+                    let spots = Spots(pixels | held & lanes.to_vector());
+                    self.add(queue, lanes.select(ids, I::splat(simd, lowest)), spots, Lie::OnStamp(stamp));
                 }
             }
         }
@@ -196,6 +204,11 @@ impl<S: Simd> Painter<'_, S> {
         }
     }
 
+    #[inline(always)]
+    fn flush_all(&mut self, simd: S) {
+        (0..self.queues.len()).for_each(|queue| self.flush(simd, queue));
+    }
+
     /// Shades up to a vector of the fragments in a queue.
     #[simd]
     fn flush(&mut self, simd: S, index: usize) {
@@ -212,41 +225,33 @@ impl<S: Simd> Painter<'_, S> {
         });
         let ids = live.select(ids, I::splat(simd, live.select(ids, I::splat(simd, EMPTY)).reduce_min()));
         queue.length -= count;
-        let color = self.shade_spots(index, ids, spots);
-        for (lane, spot) in spots.as_slice()[..count].iter().enumerate() {
-            let pixel = (spot >> 16) as usize;
-            for (sum, color) in self.sums.0[pixel / LANES].iter_mut().zip(&color) {
-                sum.0[pixel % LANES] += color[lane];
-            }
-        }
+        self.add(index, ids, Spots(spots), Lie::Scattered(count));
     }
 
-    /// Each fragment's share of its pixel's premultiplied colour. It is shaded amid its samples, which is on its triangle.
+    /// Shades each fragment amid its samples, which is on its triangle, and adds it to its pixel.
     #[inline(always)]
-    fn shade_spots(&mut self, queue: usize, ids: I<S>, spots: I<S>) -> [F<S>; 4] {
+    fn add(&mut self, queue: usize, ids: I<S>, spots: Spots<S>, lie: Lie) {
         // A count of 5 bits and two sums of 12 bits share a lane.
-        let offsets = self.view.samples.offsets();
         let mut packed = I::splat(ids.simd, 0);
-        for (sample, [x, y]) in offsets.iter().enumerate() {
-            packed += (spots << (31 - sample as u32) >> 31) & (1 << 24 | y << 12 | x);
+        for (sample, [x, y]) in self.view.samples.offsets().iter().enumerate() {
+            packed += spots.hold(sample) & (1 << 24 | y << 12 | x);
         }
         let count: F<S> = (packed >> 24).to_float();
         let scale = 1.0 / (count * PIXEL as f32).at_least(1.0);
         // A pixel's index is, from the top: 4 bits each for its stamp's row and column, and 2 each for its own.
-        let pixel = [(spots >> 18) & 60 | (spots >> 16) & 3, (spots >> 22) & 60 | (spots >> 18) & 3];
+        let pixel = [(spots.0 >> 18) & 60 | (spots.0 >> 16) & 3, (spots.0 >> 22) & 60 | (spots.0 >> 18) & 3];
         let place = unroll!(axis in [0, 1] => {
             let within = ((packed >> (12 * axis as u32)) & 0xfff).to_float::<F<S>>() * scale;
             pixel[axis].to_float::<F<S>>() + self.origin[axis] + within
         });
-        let weight = count * (1.0 / offsets.len() as f32);
-        let color = self.shade(queue, ids, &place) * weight;
-        [color.x, color.y, color.z, weight]
+        let color = self.shade(queue, ids, &place);
+        self.sums.add(&color, self.queues[queue].source.draw.opacity == Opacity::Blended, spots, count, lie);
     }
 
     #[inline(always)]
-    fn shade(&mut self, queue: usize, ids: I<S>, place: &[F<S>; 2]) -> V3<S> {
+    fn shade(&mut self, queue: usize, ids: I<S>, place: &[F<S>; 2]) -> Rgba<S> {
         let source = &self.queues[queue].source;
         self.patch.interpolate(ids, place, self.view, source, &mut self.fragments);
-        self.shader.shade(ids.simd, source.draw.material_index, &mut self.fragments).rgb
+        self.shader.shade(ids.simd, source.draw.material_index, self.effects, &mut self.fragments)
     }
 }

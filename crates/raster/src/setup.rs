@@ -80,7 +80,7 @@ impl<S: Simd> Batch<S> {
         let first = unroll!(i in [0, 1] => ((a[i].at_most(b[i]).at_most(c[i]) + (inset - 1)) >> SUBPIXEL_BITS).at_least(within.min[i]));
         let last = unroll!(i in [0, 1] => ((a[i].at_least(b[i]).at_least(c[i]) - inset) >> SUBPIXEL_BITS).at_most(within.max[i]));
         let mut hidden = first[0].simd_gt(last[0]) | first[1].simd_gt(last[1]);
-        if !draw.material.double_sided {
+        if !draw.double_sided {
             // Rounding can make the two products equal but cannot swap them, so this culls no front face.
             let [ab, ac] = unroll!(to in [b, c] => unroll!(i in [0, 1] => (to[i] - a[i]).to_float::<F<S>>()));
             let (forward, backward) = (ab[0] * ac[1], ab[1] * ac[0]);

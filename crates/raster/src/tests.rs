@@ -37,7 +37,7 @@ fn scene(triangles: &[Corners], double_sided: bool, transforms: &[DAffine3]) -> 
     let nodes = transforms.iter().map(|&transform| Node { transform, parts: 0..1, ..Node::default() }).collect();
     let materials = vec![Material { double_sided, ..Material::default() }];
     let scene = Scene::new(SceneData { nodes, ..SceneData::flat(parts, materials, Axis::Y) }).unwrap();
-    Stage { materials: Materials::new(&scene, Look::default()), scene }
+    Stage { materials: Materials::new(&scene.materials, Look::default()), scene }
 }
 
 struct Stage {
@@ -47,7 +47,7 @@ struct Stage {
 
 impl Stage {
     fn view(&self, camera: &Camera, size: [u32; 2], samples: Samples) -> View<'_> {
-        View::new(&self.scene, &self.materials, camera, &Settings { size, samples, point_size: None })
+        View::new(&self.scene, &self.materials, camera, &Settings { samples, ..Settings::plain(size) })
     }
 }
 
@@ -60,7 +60,7 @@ fn by_tiles(level: Level, view: &View) -> Vec<Option<(i32, f32)>> {
     let tiles = view.pixels.cells(TILE).max;
     for place in (0..=tiles[1]).flat_map(|row| (0..=tiles[0]).map(move |column| [column, row])) {
         let tile = Rect::tile(place).intersect(view.pixels);
-        bins.nearest_first(tile, &mut entries);
+        bins.in_drawing_order(tile, &mut entries);
         dispatch!(level, simd => visibility.draw(simd, view, tile, &entries));
         for (x, y) in (tile.min[1]..=tile.max[1]).flat_map(|y| (tile.min[0]..=tile.max[0]).map(move |x| (x, y))) {
             let stamp = (y % TILE / STAMP) as usize * STAMPS_ACROSS + (x % TILE / STAMP) as usize;

@@ -5,18 +5,35 @@
 
 use std::ops::Range;
 
-use stenope_core::glam::{DAffine3, DMat4, DVec4, Mat4};
-use stenope_core::{Camera, Lens, Limit, Material, Mesh, Scene, Topology, ViewSpace};
+use stenope_core::glam::{DAffine3, DMat4, DVec3, DVec4, Mat4, Vec3};
+use stenope_core::simd::*;
+use stenope_core::{Camera, Gamma, Lens, Limit, Material, Mesh, Scene, Topology, ViewSpace};
 use stenope_shade::{Materials, Opacity};
 
 use crate::grid::{PIXEL, Rect};
 use crate::stroke::Pen;
 use crate::{Samples, Settings};
 
+/// What a view is drawn for, which decides what it shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Pass {
+    Picture,
+    BehindGlass,
+    /// The surfaces that light does not pass.
+    Occluders,
+    /// The same, from both sides.
+    DistantShadow,
+    /// The same, but for what glows: a lamp often stands inside a model of its bulb.
+    NearShadow,
+    /// Anything that can be seen, as if it were solid.
+    Ground,
+}
+
 /// A scene as one camera sees it.
 pub struct View<'a> {
     pub(crate) scene: &'a Scene,
     pub(crate) materials: &'a Materials,
+    pub(crate) camera: Camera,
     pub(crate) space: ViewSpace,
     pub(crate) samples: Samples,
     pub(crate) pixels: Rect,
@@ -29,6 +46,8 @@ pub struct View<'a> {
     pub(crate) far_depth: f32,
     projection: DMat4,
     point_size: Option<f32>,
+    line_width: Option<f32>,
+    pass: Pass,
 }
 
 /// One instance, ready to be projected. It is cheap to make, so that nothing is stored for each of millions.
@@ -43,6 +62,7 @@ pub(crate) struct Draw<'a> {
     pub(crate) to_clip: Mat4,
     /// Its transform turns it inside out, so that front faces wind clockwise.
     pub(crate) mirrored: bool,
+    pub(crate) double_sided: bool,
     pub(crate) opacity: Opacity,
     /// For lines and points.
     pub(crate) pen: Pen,
@@ -51,7 +71,7 @@ pub(crate) struct Draw<'a> {
 impl<'a> View<'a> {
     /// The view through `camera`. `materials` must have been prepared from `scene`.
     pub fn new(scene: &'a Scene, materials: &'a Materials, camera: &Camera, settings: &Settings) -> Self {
-        let Settings { size, samples, point_size } = *settings;
+        let Settings { size, samples, point_size, line_width, .. } = *settings;
         let space = ViewSpace::new(camera, scene);
         let (near, far) = (camera.near / space.unit, camera.far / space.unit);
         // The last two rows give z and w.
@@ -62,8 +82,7 @@ impl<'a> View<'a> {
             }
             Lens::Orthographic { height } => {
                 // Depth runs from 1 to 1/2 over no more than the scene, whose radius is one.
-                let middle =
-                    scene.bounds().map_or(0.0, |[min, max]| -space.from_file.transform_point3(min.midpoint(max)).z);
+                let middle = -space.from_file.transform_point3(scene.centre()).z;
                 let (near, far) = (near.at_least(middle - 1.01), far.at_most(middle + 1.01));
                 let slope = 0.5 / (far - near).at_least(1e-9);
                 (height / space.unit, DVec4::new(0.0, 0.0, slope, 1.0 + near * slope), DVec4::W, 0.5)
@@ -75,6 +94,9 @@ impl<'a> View<'a> {
             scene,
             materials,
             point_size,
+            line_width,
+            pass: Pass::Picture,
+            camera: *camera,
             space,
             samples,
             pixels: Rect { min: [0; 2], max: size.map(|side| side as i32 - 1) },
@@ -86,20 +108,45 @@ impl<'a> View<'a> {
         }
     }
 
+    /// Another view of the same scene.
+    pub(crate) fn pass(&self, pass: Pass, camera: &Camera, settings: &Settings) -> Self {
+        Self { pass, ..Self::new(self.scene, self.materials, camera, settings) }
+    }
+
+    pub(crate) fn shows(&self, draw: &Draw) -> bool {
+        let (is_glass, material) = (self.materials.is_glass(draw.material_index), draw.material);
+        let blocks_light = !is_glass && draw.mesh.topology == Topology::Triangles;
+        match self.pass {
+            Pass::Picture | Pass::Ground => true,
+            Pass::BehindGlass => !is_glass,
+            Pass::Occluders | Pass::DistantShadow => blocks_light,
+            Pass::NearShadow => {
+                let glows = material.emissive_map.is_none() && material.emissive.resolve(Gamma::None) != Vec3::ZERO;
+                blocks_light && !glows && !material.unlit
+            }
+        }
+    }
+
     pub(crate) fn draw(&self, instance: usize) -> Draw<'a> {
         let instance = self.scene.instances()[instance];
         let part = self.scene.part(instance);
         let to_view = self.space.from_file * self.scene.placement(instance);
-        let first = instance.first_primitive as i32;
+        let (material, first) = (&self.scene.materials[part.material], instance.first_primitive as i32);
         Draw {
             mesh: &part.mesh,
-            material: &self.scene.materials[part.material],
+            material,
             material_index: part.material,
             ids: first..first + part.mesh.primitives() as i32,
             to_view,
             to_clip: (self.projection * DMat4::from(to_view)).as_mat4(),
             mirrored: to_view.matrix3.determinant() < 0.0,
-            opacity: self.materials.opacity(part.material, part.mesh.colors.is_some()),
+            double_sided: material.double_sided || matches!(self.pass, Pass::DistantShadow | Pass::Ground),
+            opacity: match (self.materials.opacity(part.material, part.mesh.colors.is_some()), self.pass) {
+                (opacity, Pass::Picture | Pass::BehindGlass) => opacity,
+                (Opacity::Blended, Pass::Ground) => Opacity::Cutout(0.05),
+                (Opacity::Blended, _) => Opacity::Cutout(0.7),
+                (opacity, _) => opacity,
+            },
             pen: if part.mesh.topology == Topology::Triangles {
                 Pen::default()
             } else {
@@ -115,12 +162,11 @@ impl<'a> View<'a> {
         let side = (self.pixels.max[0].min(self.pixels.max[1]) + 1) as f32;
         let fixed = |radius: f32| Pen { perspective: 0.0, least: radius, most: radius };
         match (mesh.topology, self.point_size, mesh.point_spacing()) {
-            (Topology::Lines, ..) => fixed((side / 1000.0).at_least(THINNEST)),
+            (Topology::Lines, ..) => fixed(self.line_width.unwrap_or((side / 500.0).at_least(2.0 * THINNEST)) / 2.0),
             (_, Some(size), _) => fixed(size / 2.0),
             (_, None, None) => fixed((side / 120.0).at_least(2.0 * THINNEST)),
             (_, None, Some(spacing)) => {
-                let scale = (to_view.matrix3.to_cols_array().iter().map(|x| x * x).sum::<f64>() / 3.0).sqrt();
-                let radius = (f64::from(spacing) * scale) as f32 / self.pixel_size;
+                let radius = spacing * mean_scale(to_view) / self.pixel_size;
                 let most = (side / 30.0).at_least(THINNEST);
                 if self.perspective {
                     Pen { perspective: radius / self.projection.w_axis.z as f32, least: THINNEST, most }
@@ -137,6 +183,34 @@ impl<'a> View<'a> {
         self.pixel_size * if self.perspective { depth } else { self.projection.z_axis.z as f32 }
     }
 
+    /// From a depth to the distance along the axis, in view space.
+    #[inline(always)]
+    pub(crate) fn distance<S: Simd>(&self, depth: F<S>) -> F<S> {
+        let (slope, offset) = (self.projection.z_axis.z as f32, self.projection.w_axis.z as f32);
+        if self.perspective { offset / depth } else { (offset - depth) * (1.0 / slope) }
+    }
+
+    /// The unit direction of the sky at a place in pixels from the centre. Parallel rays would show only one point of
+    /// it, so they get a narrow perspective.
+    #[inline(always)]
+    pub(crate) fn toward_sky<S: Simd>(&self, [x, y]: [F<S>; 2]) -> V3<S> {
+        let scale = if self.perspective { self.pixel_size } else { 0.5 / (self.pixels.max[1] + 1) as f32 };
+        V3 { x: x * scale, y: y * -scale, z: F::splat(x.simd, -1.0) }.normalize()
+    }
+
+    /// In the file's space, the corners of as much of the view as the scene can reach into.
+    pub(crate) fn corners(&self) -> [DVec3; 8] {
+        let (to_file, middle) =
+            (self.space.from_file.inverse(), -self.space.from_file.transform_point3(self.scene.centre()).z);
+        let half = self.centre.map(|at| f64::from(at) / f64::from(PIXEL) * f64::from(self.pixel_size));
+        std::array::from_fn(|corner| {
+            let [x, y, z] = [0, 1, 2].map(|axis| if corner >> axis & 1 == 0 { -1.0 } else { 1.0 });
+            let distance = (middle + z).at_least(0.0);
+            let spread = if self.perspective { distance } else { 1.0 };
+            to_file.transform_point3(DVec3::new(x * half[0] * spread, y * half[1] * spread, -distance))
+        })
+    }
+
     /// A tile's top left corner, in pixels from the picture's centre.
     #[inline(always)]
     pub(crate) fn origin_of(&self, tile: Rect) -> [f32; 2] {
@@ -147,4 +221,9 @@ impl<'a> View<'a> {
     pub(crate) fn instance_of(&self, id: i32) -> usize {
         self.scene.instances().partition_point(|instance| instance.first_primitive as i32 <= id) - 1
     }
+}
+
+/// How much a transform stretches lengths, on average.
+pub(crate) fn mean_scale(transform: &DAffine3) -> f32 {
+    (transform.matrix3.to_cols_array().iter().map(|x| x * x).sum::<f64>() / 3.0).sqrt() as f32
 }

@@ -9,6 +9,7 @@ use crate::bins::Entry;
 use crate::clip::{self, Triangle};
 use crate::cover::{self, Target};
 use crate::grid::{Rect, STAMPS, STAMPS_ACROSS, Samples, Stamp};
+use crate::layers::Layers;
 use crate::setup::Batch;
 use crate::view::{Draw, View};
 use crate::{cutout, stroke};
@@ -27,6 +28,7 @@ pub(crate) struct Plane {
 #[derive(Default)]
 pub(crate) struct Visibility {
     pub(crate) planes: Vec<Plane>,
+    pub(crate) layers: Layers,
     candidates: Vec<Candidate>,
 }
 
@@ -74,6 +76,7 @@ impl Visibility {
         self.planes.clear();
         let empty = Plane { depth: Stamp([view.far_depth.to_bits() as i32; LANES]), id: Stamp([EMPTY; LANES]) };
         self.planes.resize(STAMPS * samples, empty);
+        self.layers.clear(self.planes.len());
 
         // Entries of one instance share batches, so that sparse ones still fill the lanes.
         for group in entries.chunk_by(|a, b| a.instance == b.instance) {
@@ -102,6 +105,9 @@ impl Visibility {
                 self.draw_batch(I::simd_from(simd, triangles), count, view, &draw, tile);
             }
         }
+        if self.layers.is_used {
+            self.layers.sort(simd, view);
+        }
     }
 
     /// Whether every sample that the entry might cover already has something nearer.
@@ -122,9 +128,9 @@ impl Visibility {
 
     #[simd]
     fn draw_batch<S: Simd>(&mut self, primitives: I<S>, count: usize, view: &View, draw: &Draw, tile: Rect) {
-        let Opacity::Cutout(cutoff) = draw.opacity else {
+        if draw.opacity == Opacity::Solid {
             return cover(primitives, count, view, draw, tile, &mut self.planes.as_mut_slice());
-        };
+        }
         self.candidates.clear();
         cover(
             primitives,
@@ -134,8 +140,12 @@ impl Visibility {
             tile,
             &mut Collector { planes: &self.planes, found: &mut self.candidates },
         );
-        if !self.candidates.is_empty() {
-            cutout::sieve(primitives.simd, &self.candidates, cutoff, view, draw, tile, &mut self.planes);
+        match draw.opacity {
+            _ if self.candidates.is_empty() => {}
+            Opacity::Cutout(cutoff) => {
+                cutout::sieve(primitives.simd, &self.candidates, cutoff, view, draw, tile, &mut self.planes)
+            }
+            _ => self.layers.add(primitives.simd, &self.candidates),
         }
     }
 }

@@ -3,8 +3,6 @@
 use stenope_core::UV_SETS;
 use stenope_core::simd::{F, Simd, SimdBase, V3};
 
-use crate::materials::MAX_LOOKUPS;
-
 /// A colour and its alpha, in each lane.
 #[derive(Clone, Copy, Debug)]
 pub struct Rgba<S: Simd> {
@@ -28,10 +26,12 @@ pub struct Uv<S: Simd> {
 /// Which fields of [`Fragments`] the shader will read for a material. An engine need not fill in the others.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Needs {
-    /// `position`.
+    /// `position` and `scale`.
     pub position: bool,
     /// `normal` and `to_eye`.
     pub normal: bool,
+    /// `tangents`.
+    pub tangents: bool,
     /// One bit for each of `uvs`.
     pub uv_sets: u8,
 }
@@ -45,6 +45,10 @@ pub struct Fragments<S: Simd> {
     pub to_eye: V3<S>,
     /// The unit normal of the side that is seen.
     pub normal: V3<S>,
+    /// The unit directions of a normal map's +X and +Y. They turn round with the normal.
+    pub tangents: [V3<S>; 2],
+    /// The length in view space of one of the mesh's own units.
+    pub scale: f32,
     /// False for lines and points without normals, which are not lit.
     pub has_normal: bool,
     /// The vertex colour, decoded, if the mesh has one.
@@ -52,7 +56,7 @@ pub struct Fragments<S: Simd> {
     /// Each set of texture coordinates.
     pub uvs: [Uv<S>; UV_SETS],
     /// The result of each of the material's texture lookups.
-    pub(crate) texels: [[F<S>; 4]; MAX_LOOKUPS],
+    pub(crate) texels: Vec<[F<S>; 4]>,
 }
 
 impl<S: Simd> Fragments<S> {
@@ -64,10 +68,12 @@ impl<S: Simd> Fragments<S> {
             position: V3::grey(zero),
             to_eye: V3::grey(zero),
             normal: V3::grey(zero),
+            tangents: [V3::grey(zero); 2],
+            scale: 1.0,
             has_normal: true,
             color: None,
             uvs: [Uv { at: [zero; 2], dx: [zero; 2], dy: [zero; 2] }; UV_SETS],
-            texels: [[zero; 4]; MAX_LOOKUPS],
+            texels: Vec::new(),
         }
     }
 }

@@ -6,15 +6,17 @@ use stenope_core::{Lamp, LampKind, Limit, ViewSpace};
 
 /// A lamp in view space.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Light {
-    intensity: Vec3,
+pub struct Light {
+    pub(crate) intensity: Vec3,
     /// Against the direction in which it shines.
-    backward: Vec3,
+    pub backward: Vec3,
     /// `None` if it is infinitely far away.
-    position: Option<Vec3>,
-    inverse_range_squared: f32,
+    pub position: Option<Vec3>,
+    /// Its angular radius.
+    pub size: f32,
+    pub(crate) inverse_range_squared: f32,
     /// The scale and offset that take the cosine of the angle from the axis to 0 at the cone's rim, and 1 in its core.
-    cone: Option<(f32, f32)>,
+    pub(crate) cone: Option<(f32, f32)>,
 }
 
 /// Light arriving at each lane.
@@ -28,7 +30,7 @@ pub(crate) struct Incident<S: Simd> {
 impl Light {
     /// Parallel light from the unit direction `to_light`.
     pub(crate) fn distant(to_light: Vec3, intensity: Vec3) -> Self {
-        Self { intensity, backward: to_light, position: None, inverse_range_squared: 0.0, cone: None }
+        Self { intensity, backward: to_light, position: None, size: 0.0, inverse_range_squared: 0.0, cone: None }
     }
 
     pub(crate) fn new(lamp: &Lamp, space: &ViewSpace) -> Self {
@@ -51,9 +53,14 @@ impl Light {
         }
     }
 
-    /// Whether its light differs from place to place.
-    pub(crate) fn is_near(&self) -> bool {
-        self.position.is_some()
+    /// The angle from its axis past which it gives no light.
+    pub fn half_angle(&self) -> f32 {
+        self.cone.map_or(std::f32::consts::PI, |(scale, offset)| libm::acosf((-offset / scale).between(-1.0, 1.0)))
+    }
+
+    /// About how much light it brings to a scene with this centre.
+    pub fn strength_around(&self, centre: Vec3) -> f32 {
+        self.intensity.max_element() / self.position.map_or(1.0, |at| at.distance_squared(centre).at_least(1.0))
     }
 
     #[inline(always)]
@@ -72,5 +79,14 @@ impl Light {
             falloff *= square((to_light.along(self.backward) * scale + offset).between(0.0, 1.0));
         }
         Incident { to_light, irradiance: intensity * falloff }
+    }
+}
+
+/// Lamps in real units can be hundreds of times as bright as the studio, and would leave nothing but white.
+pub(crate) fn dim_to_suit_studio(lights: &mut [Light], centre: Vec3) {
+    const MOST: f32 = 3.0;
+    let total: f32 = lights.iter().map(|light| light.strength_around(centre)).sum();
+    if total > MOST {
+        lights.iter_mut().for_each(|light| light.intensity *= MOST / total);
     }
 }

@@ -1,24 +1,33 @@
 //! Surface and light to colour, sixteen points at a time. It knows nothing of triangles or rays.
 //!
 //! [`Materials`] holds what does not depend on the camera. A [`Shader`] adds the lights of one view, and turns
-//! [`Fragments`] into colours.
+//! [`Fragments`] into colours. What the rest of the scene does to the light, it asks of an engine's [`Surroundings`].
 //!
 //! This crate is internal and may change in any release. Use `stenope`.
 
 mod fragments;
 mod lamp;
 mod look;
+mod maps;
 mod materials;
 mod mips;
 mod opacity;
 mod pbr;
 mod phong;
+mod pyramid;
+mod recipe;
 mod shader;
+mod sky;
+mod surface;
 mod texture;
 mod tonemap;
 
 pub use fragments::{Fragments, Needs, Rgba, Uv};
+pub use lamp::Light;
 pub use look::{Look, Phong, Shading, Tonemap};
 pub use materials::Materials;
 pub use opacity::Opacity;
+pub use pbr::Surroundings;
+pub use pyramid::Pyramid;
 pub use shader::Shader;
+pub use sky::{Environment, Panorama};

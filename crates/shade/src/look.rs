@@ -1,7 +1,9 @@
 //! The user's choices about shading.
 
-use stenope_core::glam::Vec3;
+use stenope_core::glam::{Mat3, Vec3};
 use stenope_core::{Color, Gamma};
+
+use crate::Environment;
 
 /// The formula that colours surfaces.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -59,12 +61,18 @@ pub struct Look {
     pub tonemap: Tonemap,
     /// In stops. Used by [`Shading::Pbr`].
     pub exposure: f32,
+    /// Used by [`Shading::Pbr`].
+    pub environment: Environment,
+    /// How far it is turned, in radians, counter-clockwise from above.
+    pub environment_turn: f32,
+    /// The model's right, up and front, which a panorama stands level with.
+    pub compass: Mat3,
     /// For materials that have no colour.
-    pub color: Color,
+    pub color: Option<Color>,
     /// For materials that do not say.
-    pub roughness: f32,
+    pub roughness: Option<f32>,
     /// For materials that do not say.
-    pub metallic: f32,
+    pub metallic: Option<f32>,
 }
 
 impl Look {
@@ -82,9 +90,12 @@ impl Default for Look {
             gamma: Gamma::default(),
             tonemap: Tonemap::default(),
             exposure: 0.0,
-            color: Color::Srgb(Vec3::new(134.0, 160.0, 190.0) / 255.0),
-            roughness: 0.45,
-            metallic: 0.0,
+            environment: Environment::default(),
+            environment_turn: 0.0,
+            compass: Mat3::IDENTITY,
+            color: None,
+            roughness: None,
+            metallic: None,
         }
     }
 }

@@ -28,7 +28,11 @@ pub(crate) struct Alpha {
 
 impl Alpha {
     pub(crate) fn new(material: &Material, map: Option<&Lookup>) -> Self {
-        let map = map.filter(|map| map.mips.see_through).map(|map| Lookup { channels: 0b1000, ..map.clone() });
+        let map = map.filter(|map| map.mips.see_through).map(|map| Lookup {
+            channels: 0b1000,
+            footprint: 1.0,
+            ..map.clone()
+        });
         Self { mode: material.alpha_mode, factor: material.alpha, map }
     }
 }
@@ -53,14 +57,15 @@ impl Materials {
 
     /// Alpha alone, filtered over this share of a pixel's side.
     #[simd]
-    pub fn alpha<S: Simd>(&self, simd: S, material: usize, footprint: f32, at: &mut Fragments<S>) -> F<S> {
+    pub fn alpha<S: Simd>(&self, simd: S, material: usize, footprint: f32, at: &Fragments<S>) -> F<S> {
         let Alpha { factor, map, .. } = &self.alphas[material];
         let mut alpha = F::splat(simd, *factor);
         if let Some(map) = map {
             let uv = &at.uvs[map.uv_set];
             let [dx, dy] = unroll!(step in [uv.dx, uv.dy] => [step[0] * footprint, step[1] * footprint]);
-            map.sample(simd, &Uv { at: uv.at, dx, dy }, &mut at.texels[0]);
-            alpha *= at.texels[0][3];
+            let mut texel = [alpha; 4];
+            map.sample(simd, &Uv { at: uv.at, dx, dy }, &mut texel);
+            alpha *= texel[3];
         }
         match &at.color {
             Some(color) => alpha * color.alpha,

@@ -1,54 +1,115 @@
-//! glTF's metallic-roughness model: a GGX microfacet lobe over a Lambertian base.
-
-use std::f32::consts::FRAC_1_PI;
+//! The light that a surface sends to the eye in one bounce: from lamps, from the sky, and through it from behind.
 
 use fearless_simd_macros::simd;
-use stenope_core::Limit;
 use stenope_core::glam::Vec3;
 use stenope_core::simd::*;
+use stenope_core::{Limit, each};
 
-use crate::Fragments;
-use crate::lamp::{Incident, Light};
-use crate::materials::Recipe;
+use crate::lamp::Incident;
+use crate::recipe::Physical;
+use crate::surface::Surface;
+use crate::{Fragments, Rgba, Shader};
 
-/// The built-in rig, which follows the camera: a key light, a fill and a rim.
-pub(crate) fn rig() -> [Light; 3] {
-    [(Vec3::new(-0.5, 0.6, 0.65), 2.3), (Vec3::new(0.8, 0.0, 0.6), 0.2), (Vec3::new(0.5, 0.5, -0.7), 0.8)]
-        .map(|(to_light, strength)| Light::distant(to_light.normalize(), Vec3::splat(strength)))
-}
+/// What the rest of the scene does to the light at some points.
+pub trait Surroundings {
+    /// The share of a light, by its index in [`Shader::lights`], that nothing blocks.
+    fn unshadowed<S: Simd>(&self, light: usize, to_light: &V3<S>, at: &Fragments<S>) -> F<S>;
 
-/// The rig's ambient light, brighter from above.
-#[inline(always)]
-fn sky<S: Simd>(direction: V3<S>) -> F<S> {
-    direction.y * 0.25 + 0.45
-}
+    /// The share of the sky that nothing blocks.
+    fn openness<S: Simd>(&self, at: &Fragments<S>) -> F<S>;
 
-#[inline(always)]
-fn fresnel<S: Simd>(head_on: V3<S>, cosine: F<S>) -> V3<S> {
-    let rest = 1.0 - cosine;
-    head_on + (-head_on + 1.0) * (square(square(rest)) * rest)
+    /// The premultiplied light that the camera would see at a point if there were no glass, blurred from 0 to 1.
+    fn behind<S: Simd>(&self, point: &V3<S>, blur: F<S>) -> Rgba<S>;
 }
 
 #[simd]
-pub(crate) fn shade<S: Simd>(simd: S, recipe: &Recipe, lights: &[Light], base: V3<S>, at: &Fragments<S>) -> V3<S> {
-    let (normal, to_eye) = (at.normal, at.to_eye);
-    let metallic = recipe.metallic.at(at);
-    let alpha_squared = square(square(recipe.roughness.at(at).at_least(0.05)));
-    let diffuse = base * (1.0 - metallic);
-    let head_on = recipe.reflectance.at(at).lerp(base, metallic);
-    let n_v = normal.dot(to_eye).between(1e-4, 1.0);
+#[inline(never)]
+pub(crate) fn shade<S: Simd>(
+    base: V3<S>,
+    normal: V3<S>,
+    recipe: &Physical,
+    shader: &Shader,
+    surroundings: &impl Surroundings,
+    at: &Fragments<S>,
+) -> V3<S> {
+    let (surface, sky) = (Surface::new(recipe, base, normal, at), &shader.sky);
+    let open_sky = surroundings.openness(at);
+    let mut openness = open_sky;
+    if let Some((map, strength)) = &recipe.occlusion {
+        // Both tell of the same creases.
+        openness = openness.at_most((map.at(at) - 1.0) * *strength + 1.0);
+    }
 
-    let mut color = recipe.emissive.at(at) + diffuse * sky(normal) + head_on * sky(normal * (n_v * 2.0) - to_eye);
-    for light in lights {
+    let (mirrored, even) = surface.ambient();
+    let irradiance = sky.irradiance(surface.normal);
+    let mut color = mirrored * surface.mirror(sky) + even * irradiance;
+    if let Some(translucent) = surface.translucent {
+        color += translucent * sky.irradiance(-surface.normal);
+    }
+    color *= openness;
+    if let Some(transmitted) = surface.transmitted {
+        color += transmitted * through_glass(base.x.simd, &surface, recipe, shader, surroundings, at);
+    }
+    if let Some(sheen) = &surface.sheen {
+        let (reflected, passed) = sheen.ambient();
+        color = color * passed + reflected * irradiance * openness;
+    }
+    color += recipe.emissive.at(at);
+    if let Some(coat) = &surface.coat {
+        color = color.lerp(sky.radiance((-at.to_eye).reflect(coat.normal), coat.ggx.roughness) * openness, coat.seen);
+    }
+
+    for (index, light) in shader.lights().iter().enumerate() {
         let Incident { to_light, irradiance } = light.at(&at.position);
-        let halfway = (to_light + to_eye).normalize();
-        let n_l = normal.dot(to_light).at_least(0.0);
-        let spread = square(square(normal.dot(halfway).between(0.0, 1.0)) * (alpha_squared - 1.0) + 1.0);
-        let masking = n_l * lerp(square(n_v), F::splat(simd, 1.0), alpha_squared).sqrt()
-            + n_v * lerp(square(n_l), F::splat(simd, 1.0), alpha_squared).sqrt();
-        let lobe = alpha_squared * 0.5 / (spread * masking);
-        let reflected = fresnel(head_on, to_eye.dot(halfway).between(0.0, 1.0));
-        color += (diffuse * (-reflected + 1.0) + reflected * lobe) * irradiance * (n_l * FRAC_1_PI);
+        let scattered = surface.scatter(to_light, light.size) * irradiance;
+        if scattered.max_component().simd_gt(0.0).any_true() {
+            // Creases also lose part of a broad light, in detail too fine for its shadow.
+            let reaching = (open_sky - 1.0) * (light.size * 4.0).at_most(0.5) + 1.0;
+            color += scattered * (surroundings.unshadowed(index, &to_light, at) * reaching);
+        }
     }
     color
+}
+
+/// The light that arrives at the far side, less what the volume absorbs.
+#[simd]
+#[inline(never)]
+fn through_glass<S: Simd>(
+    simd: S,
+    surface: &Surface<S>,
+    recipe: &Physical,
+    shader: &Shader,
+    surroundings: &impl Surroundings,
+    at: &Fragments<S>,
+) -> V3<S> {
+    let ior = 1.0 / recipe.inverse_ior.at_least(1e-3);
+    // Facets bend nothing where the index is that of air.
+    let blur = surface.roughness * (2.0 * ior - 2.0).between(0.0, 1.0);
+    let Some(volume) = &recipe.volume else {
+        return seen_along(-at.to_eye, at.position, blur, shader, surroundings);
+    };
+    let thickness = volume.thickness.at(at) * at.scale;
+    let spread = (ior - 1.0) * volume.dispersion / 40.0;
+    let mut light = V3::splat(simd, Vec3::ZERO);
+    let (bands, white) = ([(ior - spread, Vec3::X), (ior, Vec3::Y), (ior + spread, Vec3::Z)], [(ior, Vec3::ONE)]);
+    for &(ior, channels) in if spread > 0.0 { &bands[..] } else { &white[..] } {
+        let ratio = 1.0 / ior.at_least(1.0);
+        let inside = (1.0 - (1.0 - square(surface.n_v)) * (ratio * ratio)).sqrt();
+        let direction = (surface.normal * (surface.n_v * ratio - inside) - at.to_eye * ratio).normalize();
+        light += seen_along(direction, at.position + direction * thickness, blur, shader, surroundings) * channels;
+    }
+    light * each!(rate in volume.attenuation * shader.unit => exp2((thickness * rate).at_least(-40.0)))
+}
+
+/// What leaves the glass at `exit`: the scene there, and the sky where the scene has nothing.
+#[inline(always)]
+fn seen_along<S: Simd>(
+    direction: V3<S>,
+    exit: V3<S>,
+    blur: F<S>,
+    shader: &Shader,
+    surroundings: &impl Surroundings,
+) -> V3<S> {
+    let scene = surroundings.behind(&exit, blur);
+    scene.rgb + shader.sky.radiance(direction, blur) * (1.0 - scene.alpha).at_least(0.0)
 }

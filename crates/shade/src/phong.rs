@@ -7,15 +7,15 @@ use crate::lamp::{Incident, Light};
 use crate::{Fragments, Phong};
 
 #[inline(always)]
-pub(crate) fn shade<S: Simd>(terms: &Phong, lights: &[Light], base: V3<S>, at: &Fragments<S>) -> V3<S> {
+pub(crate) fn shade<S: Simd>(terms: &Phong, lights: &[Light], base: V3<S>, normal: V3<S>, at: &Fragments<S>) -> V3<S> {
     let mut color = base * terms.ambient;
     for light in lights {
         let Incident { to_light, irradiance } = light.at(&at.position);
-        let mut reflected = base * (at.normal.dot(to_light).at_least(0.0) * terms.diffuse);
+        let mut reflected = base * (normal.dot(to_light).at_least(0.0) * terms.diffuse);
         if terms.specular != 0.0 {
             let halfway = to_light + at.to_eye;
             // Squared, so that the halfway vector needs no square root.
-            let alignment = square(at.normal.dot(halfway).at_least(0.0)) / halfway.dot(halfway);
+            let alignment = square(normal.dot(halfway).at_least(0.0)) / halfway.dot(halfway);
             reflected += pow(alignment, terms.shininess / 2.0) * terms.specular;
         }
         color += reflected * irradiance;

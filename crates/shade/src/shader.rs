@@ -5,62 +5,91 @@ use stenope_core::glam::{Mat3, Vec3};
 use stenope_core::simd::*;
 use stenope_core::{Limit, Scene, ViewSpace, each};
 
-use crate::lamp::Light;
-use crate::{Fragments, Look, Materials, Needs, Phong, Rgba, Shading, pbr, phong};
+use crate::sky::Sky;
+use crate::{Environment, Fragments, Light, Materials, Needs, Phong, Rgba, Shading, Surroundings, lamp, pbr, phong};
 
 /// Colours [`Fragments`] for one frame.
 pub struct Shader<'a> {
     materials: &'a Materials,
     lights: Vec<Light>,
+    pub(crate) sky: Sky<'a>,
+    /// The length of a unit of view space, in the file's units.
+    pub(crate) unit: f32,
     phong: Phong,
     exposure: f32,
     to_file_axes: Mat3,
+    /// Whether colours are left as light, with no exposure or tone mapping. Light above 1 is then squeezed in below 2,
+    /// or one bright sample would flood its pixel and leave a jagged edge.
+    pub raw: bool,
 }
 
 impl<'a> Shader<'a> {
+    /// The light that a raw colour stands for.
+    pub fn unsqueeze(raw: f32) -> f32 {
+        if raw > 1.0 { 1.0 / (2.0 - raw).at_least(1e-3) } else { raw }
+    }
+
     /// Places the lights in the view's space.
     pub fn new(materials: &'a Materials, scene: &Scene, space: &ViewSpace) -> Self {
         /// Above the camera and to its left.
         const KEY_LIGHT: Vec3 = Vec3::new(-0.36, 0.48, 0.8);
         let look = &materials.look;
-        let lamps = scene.lamps.iter().map(|lamp| Light::new(lamp, space));
-        let lights = match look.phong.light {
-            _ if look.shading == Shading::Pbr => lamps.chain(pbr::rig()).collect(),
-            Some(to_light) => vec![Light::distant(space.rotation * to_light, Vec3::ONE)],
-            None if scene.lamps.is_empty() => vec![Light::distant(KEY_LIGHT, Vec3::ONE)],
-            None => lamps.collect(),
-        };
+        let sky = Sky::new(look, space);
+        let mut lights: Vec<Light> = scene.lamps.iter().map(|lamp| Light::new(lamp, space)).collect();
+        match look.phong.light {
+            _ if look.shading == Shading::Pbr => {
+                if matches!(look.environment, Environment::Studio) {
+                    lamp::dim_to_suit_studio(&mut lights, space.from_file.transform_point3(scene.centre()).as_vec3());
+                }
+                lights.extend(sky.lamp());
+            }
+            Some(to_light) => lights = vec![Light::distant(space.rotation * to_light, Vec3::ONE)],
+            None if lights.is_empty() => lights.push(Light::distant(KEY_LIGHT, Vec3::ONE)),
+            None => {}
+        }
         let specular = if look.shading == Shading::Phong { look.phong.specular } else { 0.0 };
-        let phong = Phong { specular, ..look.phong };
         Self {
             materials,
             lights,
-            phong,
+            sky,
+            unit: space.unit as f32,
+            phong: Phong { specular, ..look.phong },
             exposure: libm::exp2f(look.exposure),
             to_file_axes: space.rotation.transpose(),
+            raw: false,
         }
     }
 
-    /// The look that it shades in.
+    /// The file's lamps in their order, and then the environment's, if it has one.
     #[inline]
-    pub fn look(&self) -> &Look {
-        &self.materials.look
+    pub fn lights(&self) -> &[Light] {
+        &self.lights
     }
 
     /// What [`Self::shade`] reads for a material.
     pub fn needs(&self, material: usize) -> Needs {
         let recipe = &self.materials.recipes[material];
         Needs {
-            position: self.lights.iter().any(Light::is_near),
+            position: recipe.physical.is_some() || self.lights.iter().any(|light| light.position.is_some()),
             normal: recipe.shading != Shading::Unlit,
+            tangents: recipe.needs_tangents(),
             uv_sets: recipe.lookups.iter().fold(0, |sets, lookup| sets | 1 << lookup.uv_set),
         }
     }
 
     /// The colour that the display should show, from 0 to 1 and not yet encoded, with straight alpha.
     #[simd]
-    pub fn shade<S: Simd>(&self, simd: S, material: usize, at: &mut Fragments<S>) -> Rgba<S> {
+    pub fn shade<S: Simd>(
+        &self,
+        simd: S,
+        material: usize,
+        surroundings: &impl Surroundings,
+        at: &mut Fragments<S>,
+    ) -> Rgba<S> {
         let recipe = &self.materials.recipes[material];
+        if at.texels.len() < recipe.lookups.len() {
+            at.texels.resize(recipe.lookups.len(), [F::splat(simd, 0.0); 4]);
+        }
         for (lookup, texel) in recipe.lookups.iter().zip(&mut at.texels) {
             lookup.sample(simd, &at.uvs[lookup.uv_set], texel);
         }
@@ -69,13 +98,33 @@ impl<'a> Shader<'a> {
             base = if recipe.colorless { color.rgb } else { base * color.rgb };
             alpha *= color.alpha;
         }
-        let color = match recipe.shading {
-            Shading::Pbr | Shading::Phong | Shading::Lambert if !at.has_normal => base + recipe.emissive.at(at),
-            Shading::Pbr => self.look().tonemap.apply(pbr::shade(simd, recipe, &self.lights, base, at) * self.exposure),
-            Shading::Phong | Shading::Lambert => phong::shade(&self.phong, &self.lights, base, at),
-            Shading::Unlit => base,
-            Shading::Normals => at.normal.transform(&self.to_file_axes) * 0.5 + 0.5,
+        let alpha = alpha.between(0.0, 1.0);
+        let color = match (&recipe.physical, recipe.shading) {
+            (Some(physical), _) if at.has_normal => {
+                let light = pbr::shade(base, recipe.bumps.at(at), physical, self, surroundings, at);
+                return Rgba { rgb: self.display(light), alpha };
+            }
+            (Some(physical), _) => base + physical.emissive.at(at),
+            (None, Shading::Phong | Shading::Lambert) if at.has_normal => {
+                phong::shade(&self.phong, &self.lights, base, recipe.bumps.at(at), at)
+            }
+            (None, Shading::Normals) => at.normal.transform(&self.to_file_axes) * 0.5 + 0.5,
+            (None, _) => base,
         };
-        Rgba { rgb: each!(channel in color => channel.between(0.0, 1.0)), alpha: alpha.between(0.0, 1.0) }
+        Rgba { rgb: each!(channel in color => channel.between(0.0, 1.0)), alpha }
+    }
+
+    /// The colour of the environment in a unit direction.
+    #[simd]
+    pub fn background<S: Simd>(&self, direction: V3<S>) -> V3<S> {
+        self.display(self.sky.background(direction))
+    }
+
+    #[inline(always)]
+    fn display<S: Simd>(&self, light: V3<S>) -> V3<S> {
+        if self.raw {
+            return each!(channel in light => channel.between(0.0, 1.0) + (1.0 - 1.0 / channel.at_least(1.0)));
+        }
+        each!(channel in self.materials.look.tonemap.apply(light * self.exposure) => channel.between(0.0, 1.0))
     }
 }

@@ -22,12 +22,14 @@ pub(crate) struct Lookup {
     pub(crate) transform: Option<Affine2>,
     /// The others come out as zero.
     pub(crate) channels: Channels,
+    /// The share of a pixel's side that picks the mip level.
+    pub(crate) footprint: f32,
 }
 
 /// The two texels on either side of a coordinate, and how far it is from the first to the second.
-struct Span<S: Simd> {
-    texels: [I<S>; 2],
-    fraction: F<S>,
+pub(crate) struct Span<S: Simd> {
+    pub(crate) texels: [I<S>; 2],
+    pub(crate) fraction: F<S>,
 }
 
 impl Lookup {
@@ -38,7 +40,7 @@ impl Lookup {
             None => *uv,
         };
         let levels = &self.mips.levels;
-        let (width, height) = (levels[0].width() as f32, levels[0].height() as f32);
+        let (width, height) = (levels[0].width() as f32 * self.footprint, levels[0].height() as f32 * self.footprint);
         let [across, down] = unroll!(step in [dx, dy] => square(step[0] * width) + square(step[1] * height));
         let detail = (log2(across.at_least(down).between(1.0, 1e30)) * 0.5).at_most((levels.len() - 1) as f32);
         let at = unroll!(axis in [0, 1] => wrapped(at[axis], self.sampler.wrap[axis]));
@@ -134,7 +136,7 @@ fn wrapped<S: Simd>(coordinate: F<S>, wrap: Wrap) -> F<S> {
 }
 
 #[inline(always)]
-fn span<S: Simd>(coordinate: F<S>, side: i32, wrap: Wrap) -> Span<S> {
+pub(crate) fn span<S: Simd>(coordinate: F<S>, side: i32, wrap: Wrap) -> Span<S> {
     let (first, fraction) = floor_to_int(coordinate * side as f32 - 0.5);
     let second = first + 1;
     let texels = if wrap == Wrap::Repeat {
@@ -154,7 +156,7 @@ mod tests {
     fn red(row: &[u8], sampler: Sampler, srgb: bool, u: f32, step: f32) -> f32 {
         let image = Image::new(row.len() as u32, 1, row.iter().flat_map(|&level| [level; 4]).collect()).unwrap();
         let mips = MipChain::new(image.into(), Encoding { srgb, weigh_by_alpha: false }).into();
-        let lookup = Lookup { mips, sampler, uv_set: 0, transform: None, channels: 1 };
+        let lookup = Lookup { mips, sampler, uv_set: 0, transform: None, channels: 1, footprint: 1.0 };
         dispatch!(Level::new(), simd => {
             let [zero, u, step] = [0.0, u, step / row.len() as f32].map(|value| F::splat(simd, value));
             let mut result = [zero; 4];

@@ -14,9 +14,7 @@ pub(crate) fn camera(scene: &Scene, options: &RenderOptions) -> Result<Camera, E
     if let Some(index) = options.camera {
         return file_camera(scene, index);
     }
-    let [min, max] = scene.bounds().unwrap_or_default();
-    let (centre, radius) = (min.midpoint(max), scene.radius());
-    let compass = compass(options.up.map_or(scene.up, crate::Axis::internal));
+    let (centre, radius, compass) = (scene.centre(), scene.radius(), compass(scene, options));
     let fov = options.fov.unwrap_or(DEFAULT_FOV).to_radians();
     let (slope, ortho) = (libm::tan(fov / 2.0), options.ortho == Some(true));
     let target = options.target.map(DVec3::from);
@@ -58,8 +56,8 @@ fn file_camera(scene: &Scene, index: usize) -> Result<Camera, Error> {
 }
 
 /// The model's right, up and front.
-fn compass(up: Axis) -> DMat3 {
-    match up {
+pub(crate) fn compass(scene: &Scene, options: &RenderOptions) -> DMat3 {
+    match options.up.map_or(scene.up, crate::Axis::internal) {
         Axis::X => DMat3::from_cols(DVec3::NEG_Y, DVec3::X, DVec3::Z),
         Axis::Y => DMat3::IDENTITY,
         Axis::Z => DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y),

@@ -14,6 +14,7 @@
 //! Nothing here prints. Look at [`Model::warnings`] and [`Picture::warnings`]: they tell of all that was repaired,
 //! left out, or not visible.
 
+mod axes;
 mod bench;
 mod error;
 mod framing;
@@ -23,6 +24,7 @@ mod model;
 mod options;
 mod picture;
 mod renderer;
+mod stage;
 
 pub use bench::Bench;
 pub use error::{Error, ErrorKind};
@@ -30,6 +32,6 @@ pub use info::{AnimationInfo, Bounds, CameraInfo, Info, LampInfo, MaterialInfo, 
 pub use machine::with_threads;
 pub use model::Model;
 pub use options::{
-    Axis, Background, Color, Gamma, LoadOptions, Mode, OptionInfo, RenderOptions, Shading, Tonemap, View,
+    Axis, Background, Color, Environment, Gamma, LoadOptions, Mode, OptionInfo, RenderOptions, Shading, Tonemap, View,
 };
 pub use picture::Picture;

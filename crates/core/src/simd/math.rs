@@ -15,9 +15,16 @@ pub fn lerp<S: Simd>(from: F<S>, to: F<S>, t: F<S>) -> F<S> {
     from + (to - from) * t
 }
 
+/// An S-curve from 0 to 1 over the same range, and level beyond it.
+#[inline(always)]
+pub fn smoothstep<S: Simd>(x: F<S>) -> F<S> {
+    let x = x.between(0.0, 1.0);
+    square(x) * (3.0 - x * 2.0)
+}
+
 /// Horner's rule, with the constant term first.
 #[inline(always)]
-fn polynomial<S: Simd, const N: usize>(x: F<S>, coefficients: [f32; N]) -> F<S> {
+pub fn polynomial<S: Simd, const N: usize>(x: F<S>, coefficients: [f32; N]) -> F<S> {
     let mut sum = F::splat(x.simd, coefficients[N - 1]);
     for i in (0..N - 1).rev() {
         sum = sum * x + coefficients[i];
@@ -81,6 +88,26 @@ pub fn pow<S: Simd>(base: F<S>, power: f32) -> F<S> {
     product
 }
 
+/// The cosine of an angle in whole turns, to about 1e-6.
+#[inline(always)]
+pub fn cos_turns<S: Simd>(turns: F<S>) -> F<S> {
+    let rest = 0.25 - (turns - turns.round_ties_even()).abs();
+    rest * polynomial(square(rest), [6.283_164, -41.337_143, 81.340_77, -70.993_43])
+}
+
+/// The angle of (x, y) in whole turns, from −1/2 to 1/2, to about 1e-6.
+#[inline(always)]
+pub fn atan2_turns<S: Simd>(y: F<S>, x: F<S>) -> F<S> {
+    let ratio = x.abs().at_most(y.abs()) / x.abs().at_least(y.abs()).at_least(f32::MIN_POSITIVE);
+    let series = polynomial(
+        square(ratio),
+        [0.999_977_26, -0.332_623_47, 0.193_543_46, -0.116_432_87, 0.052_653_32, -0.011_721_2],
+    );
+    let eighth = ratio * series * (1.0 / std::f32::consts::TAU);
+    let quarter = y.abs().simd_gt(x.abs()).select(0.25 - eighth, eighth);
+    x.simd_lt(0.0).select(0.5 - quarter, quarter).copysign(y)
+}
+
 /// From an sRGB byte, 0 to 255, to linear light. Within 0.34 of a level, so every byte survives a round trip.
 #[inline(always)]
 pub fn decode_srgb<S: Simd>(level: F<S>) -> F<S> {
@@ -124,6 +151,15 @@ mod tests {
             for power in [0.0, 1.0, 2.4, 7.0, 32.0, 100.5] {
                 assert!((eval!(x = value => pow(x, power)) - libm::powf(value, power)).abs() < 1e-4);
             }
+        }
+    }
+
+    #[test]
+    fn angles_match_libm() {
+        for turns in (-49..50).map(|i| i as f32 / 100.0) {
+            let (sine, cosine) = libm::sincosf(turns * std::f32::consts::TAU);
+            assert!((eval!(x = turns + 3.0 => cos_turns(x)) - cosine).abs() < 1e-5);
+            assert!((eval!(y = sine => atan2_turns(y, F::splat(y.simd, cosine))) - turns).abs() < 1e-5);
         }
     }
 

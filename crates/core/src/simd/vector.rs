@@ -83,6 +83,12 @@ impl<S: Simd> V3<S> {
         self / self.dot(self).at_least(1e-36).sqrt()
     }
 
+    /// Turned back by a mirror with this unit normal.
+    #[inline(always)]
+    pub fn reflect(self, normal: Self) -> Self {
+        self - normal * (self.dot(normal) * 2.0)
+    }
+
     /// The matrix times this vector.
     #[inline(always)]
     pub fn transform(self, matrix: &Mat3) -> Self {

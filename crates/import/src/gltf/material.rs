@@ -47,7 +47,7 @@ impl<'a> Materials<'a> {
         context.reserve(self.used.len() as u64 * size_of::<Material>() as u64)?;
         let mut conversions = Conversions::default();
         let build = |(index, needs): &(Option<Whole>, Needs)| {
-            let Some(index) = index else { return Ok(Material::default()) };
+            let Some(index) = index else { return Ok(stand_in()) };
             let json = &self.document.materials[index.0];
             let numbers = Numbers { place: format!("material {index}"), context };
             let read = &mut Parameters { document: self.document, images, uv_sets: &needs.uv_sets, numbers };
@@ -150,4 +150,10 @@ fn alpha_mode(json: &json::Material, numbers: &mut Numbers) -> AlphaMode {
             AlphaMode::Opaque
         }
     }
+}
+
+/// The specification's default material, but with both sides: a file that has no materials seldom minds its winding.
+fn stand_in() -> Material {
+    let base_color = Some(Color::Linear(Vec3::ONE));
+    Material { stand_in: true, base_color, metallic: Some(1.0), roughness: Some(1.0), ..Material::default() }
 }

@@ -55,8 +55,8 @@ pub(super) fn sort(
         // Scans keep a coarse copy of their texture in the vertices, and the product of the two is too dark.
         data.colors.take_if(|_| materials[material].base_color_map.is_some());
         let mut mesh = context.mesh(data)?;
-        // A coloured scan has its light in its colours. A bare one would be a flat silhouette.
-        if mesh.colors.is_none() && materials[material].base_color_map.is_none() {
+        // A scan has its light in its colours. A cloud of one colour would be a flat silhouette.
+        if !mesh.colors.as_ref().is_some_and(VertexColors::vary) && materials[material].base_color_map.is_none() {
             mesh.fill_point_normals();
         }
         Ok(Part { mesh: mesh.into(), material })

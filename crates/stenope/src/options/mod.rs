@@ -2,11 +2,13 @@
 
 #[macro_use]
 mod table;
+mod environment;
 mod load;
 mod render;
 mod rules;
 mod values;
 
+pub use environment::Environment;
 pub use load::LoadOptions;
 pub use render::RenderOptions;
 pub use table::OptionInfo;

@@ -1,10 +1,10 @@
 //! Options for drawing a model.
 
-use stenope_core::glam::DVec3;
+use stenope_core::glam::{DVec3, Mat3};
 use stenope_raster::{Samples, Settings};
 use stenope_shade::{Look, Phong};
 
-use super::{Axis, Background, Color, Gamma, Mode, Shading, Tonemap, View, rules};
+use super::{Axis, Background, Color, Environment, Gamma, Mode, Shading, Tonemap, View, rules};
 use crate::Error;
 
 options! {
@@ -17,7 +17,7 @@ options! {
             mode: Mode = "MODE";
             /// Coverage samples in each pixel: 1, 4 or 16. Default: 4.
             samples: u32 = "N", rules::samples;
-            /// What shows behind the model: transparent, or a CSS colour. Default: transparent.
+            /// What shows behind the model: transparent, a CSS colour, or env. Default: transparent.
             background: Background = "COLOR";
             /// srgb, or none to leave textures, colours and the picture unconverted. Default: srgb.
             gamma: Gamma = "GAMMA";
@@ -45,9 +45,29 @@ options! {
             color: Color = "COLOR";
             /// The diameter of points in pixels. Default: what closes the gaps of a point cloud.
             point_size: f64 = "PIXELS", rules::width;
-            /// For pbr: neutral, aces or none. Default: neutral.
+            /// Put a floor under the model that shows nothing but its soft shadow.
+            ground: bool;
+            /// Draw creases, borders and outlines as lines.
+            edges: bool;
+            /// Draw the file's axes in the lower left corner.
+            axes: bool;
+        }
+        "Physically based shading" {
+            /// From 0 to 1, for a material that does not say. Default: 0.4.
+            roughness: f64 = "R", rules::share;
+            /// From 0 to 1, for a material that does not say. Default: 0.
+            metallic: f64 = "M", rules::share;
+            /// The light around the model: studio, an .hdr or .exr panorama, or none. Default: studio.
+            env: Environment = "ENV";
+            /// Turn the environment counter-clockwise, as seen from above. Default: 0.
+            env_rotation: f64 = "DEGREES", rules::angle;
+            /// Leave out ambient occlusion.
+            no_ao: bool;
+            /// Leave out the shadows of lamps.
+            no_shadows: bool;
+            /// neutral, aces or none. Default: neutral.
             tonemap: Tonemap = "CURVE";
-            /// For pbr: brighten by this many stops. Default: 0.
+            /// Brighten by this many stops. Default: 0.
             exposure: f64 = "EV", rules::stops;
         }
         "Phong and Lambert" {
@@ -96,20 +116,28 @@ impl RenderOptions {
             Some(16) => Samples::Sixteen,
             _ => Samples::Four,
         };
-        Settings { size: self.pixels(), samples, point_size: self.point_size.map(|size| size as f32) }
-    }
-
-    pub(crate) fn backdrop(&self) -> stenope_raster::Background {
-        match self.background.unwrap_or_default() {
+        let background = match self.background.unwrap_or_default() {
             Background::Transparent => stenope_raster::Background::TRANSPARENT,
-            Background::Color(color) => {
-                let (color, alpha) = color.split();
-                stenope_raster::Background { color, alpha }
-            }
+            Background::Color(color) => stenope_raster::Background::Color(color.split().0, color.split().1),
+            Background::Env => stenope_raster::Background::Sky,
+        };
+        Settings {
+            size: self.pixels(),
+            samples,
+            point_size: self.point_size.map(|size| size as f32),
+            line_width: None,
+            background,
+            shadows: self.no_shadows != Some(true),
+            occlusion: self.no_ao != Some(true),
         }
     }
 
-    pub(crate) fn look(&self) -> Look {
+    /// Whether only a model's own lamps can light it.
+    pub(crate) fn lacks_sky(&self) -> bool {
+        self.env == Some(Environment::NONE) && self.shading.is_none_or(|shading| shading == Shading::Pbr)
+    }
+
+    pub(crate) fn look(&self, compass: Mat3) -> Look {
         let usual = Look::default();
         let number = |option: Option<f64>, usual: f32| option.map_or(usual, |value| value as f32);
         Look {
@@ -124,8 +152,12 @@ impl RenderOptions {
             gamma: self.gamma.map_or(usual.gamma, Gamma::internal),
             tonemap: self.tonemap.map_or(usual.tonemap, Tonemap::internal),
             exposure: number(self.exposure, usual.exposure),
-            color: self.color.map_or(usual.color, |color| stenope_core::Color::Srgb(color.split().0)),
-            ..usual
+            color: self.color.map(|color| stenope_core::Color::Srgb(color.split().0)),
+            roughness: self.roughness.map(|value| value as f32),
+            metallic: self.metallic.map(|value| value as f32),
+            environment: self.env.clone().unwrap_or_default().0,
+            environment_turn: (self.env_rotation.unwrap_or(0.0) % 360.0).to_radians() as f32,
+            compass,
         }
     }
 }

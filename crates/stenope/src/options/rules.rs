@@ -25,6 +25,14 @@ pub(super) fn width(pixels: &f64) -> Verdict {
     require((0.1..=256.0).contains(pixels), "from 0.1 to 256 pixels")
 }
 
+pub(super) fn share(value: &f64) -> Verdict {
+    require((0.0..=1.0).contains(value), "from 0 to 1")
+}
+
+pub(super) fn angle(degrees: &f64) -> Verdict {
+    require(degrees.abs() < HUGE, "finite")
+}
+
 pub(super) fn fov(degrees: &f64) -> Verdict {
     require((0.01..=179.0).contains(degrees), "from 0.01 to 179 degrees")
 }

@@ -259,11 +259,16 @@ pub enum Background {
     Transparent,
     /// One colour.
     Color(Color),
+    /// The environment that lights the model.
+    Env,
 }
 
 impl Parse for Background {
     fn parse(text: &str) -> Result<Self, String> {
+        if text.eq_ignore_ascii_case("env") {
+            return Ok(Self::Env);
+        }
         // CSS has `transparent` as a colour.
-        Color::parse(text).map(Self::Color)
+        Color::parse(text).map(Self::Color).map_err(|form| format!("transparent, env, or {form}"))
     }
 }

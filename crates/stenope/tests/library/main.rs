@@ -1,6 +1,8 @@
 //! The library through its public door, against formulas worked out here.
 
+mod environment;
 mod framing;
+mod occlusion;
 mod shading;
 mod stage;
 mod strokes;

@@ -88,3 +88,28 @@ fn edges_are_resolved_in_linear_light_with_straight_alpha() {
         assert!(alphas.len() >= samples as usize);
     }
 }
+
+#[test]
+fn a_normal_map_tilts_toward_the_right_and_top_of_its_image_however_that_lies() {
+    let tilted = DVec3::new(0.6, 0.48, 0.64);
+    let texel = ((tilted + 1.0) * 127.5).extend(255.0).round().to_array().map(|level| level as u8);
+    let light = DVec3::new(0.3, 0.5, 0.8).normalize();
+    // The scale of u, of the node's x, and of x in the mesh, which turns the back to the camera.
+    for [u_scale, node_scale, mesh_scale] in [[1.0, 1.0, 1.0], [-1.0, 1.0, 1.0], [1.0, -1.0, 1.0], [1.0, 1.0, -1.0]] {
+        for has_normals in [false, true] {
+            let mut stage = Stage::new();
+            let material = json!({ "normalTexture": stage.texture(1, &[texel]), "doubleSided": true });
+            stage.primitive(&SQUARE.map(|[x, y, z]| [x * mesh_scale, y, z]), material);
+            stage.attribute(0, "TEXCOORD_0", &SQUARE.map(|[x, y, _]| [x * u_scale, -y]));
+            if has_normals {
+                stage.attribute(0, "NORMAL", &[[0.0, 0.0, mesh_scale]; 6]);
+            }
+            stage.json["nodes"][0]["scale"] = json!([node_scale, 1, 1]);
+            // Seen from the back, the whole normal is reversed.
+            let normal = tilted * DVec3::new((u_scale * node_scale).into(), mesh_scale.into(), 1.0);
+            let options = head_on(Shading::Lambert).light(light.into()).ka(0.0).kd(1.0);
+            let (color, _) = hits(&stage.render(&options), DVec3::Z)[100];
+            assert!((color.x - normal.dot(light)).abs() < 0.01, "{color} for {u_scale}, {node_scale}, {mesh_scale}");
+        }
+    }
+}

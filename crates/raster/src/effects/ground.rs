@@ -1,0 +1,113 @@
+//! A floor that is nothing but the soft shadow of what stands on it: a black polygon, with the shadow as its alpha.
+//!
+//! The model is cut into level slices. Each darkens the floor by its outline, blurred the more the higher it is, as an
+//! overcast sky would. No camera changes the result.
+
+use std::f64::consts::TAU;
+
+use rayon::prelude::*;
+use stenope_core::glam::{DAffine3, DMat3, DVec2, Vec3};
+use stenope_core::simd::Level;
+use stenope_core::{
+    AlphaMode, Camera, Color, Image, Lens, Limit, Material, Mesh, MeshData, Sampler, Scene, Texture, Wrap,
+};
+use stenope_shade::Materials;
+
+use super::depth::{DepthMap, FAR};
+use crate::Settings;
+use crate::tiles::Tiles;
+use crate::view::{Pass, View};
+
+/// Texels along each side of the shadow.
+const SIDE: usize = 256;
+/// How far the shadow can spread, as a share of the model's size.
+const MARGIN: f64 = 0.2;
+/// Each slice's top as a share of the model's size, the radius of its blur in texels, and its darkness.
+const SLICES: [(f64, usize, f32); 6] =
+    [(0.006, 1, 0.45), (0.02, 2, 0.3), (0.05, 4, 0.22), (0.11, 6, 0.18), (0.25, 9, 0.14), (1.0, 12, 0.13)];
+/// Fainter shadow than this is left out, so that it ends somewhere.
+const FAINTEST: f32 = 0.006;
+
+/// The floor under a scene whose right, up and front are `compass`. `None` if nothing casts a shadow.
+pub fn ground(scene: &Scene, materials: &Materials, compass: DMat3, level: Level) -> Option<(Mesh, Material)> {
+    let [low, high] = scene.bounds()?.map(|corner| compass.transpose() * corner);
+    let (low, high) = (low.min(high), low.max(high));
+    let size = (high - low).max_element().at_least(scene.radius());
+    let width = (high.x - low.x).at_least(high.z - low.z) + 2.0 * MARGIN * size;
+    let centre = compass * low.midpoint(high).with_y(low.y - size * 5e-4);
+
+    // Both cameras stand on the floor. The top of their pictures is the back.
+    let axes = DMat3::from_cols(compass.x_axis, -compass.z_axis, compass.y_axis);
+    let turned_over = DMat3::from_cols(-axes.x_axis, axes.y_axis, -axes.z_axis);
+    let mut tiles = Tiles::new(level);
+    let [from_above, from_below] = [axes, turned_over].map(|matrix3| {
+        let (pose, lens) = (DAffine3 { matrix3, translation: centre }, Lens::Orthographic { height: width });
+        let camera = Camera { pose, lens, near: f64::NEG_INFINITY, far: f64::INFINITY };
+        let settings = Settings::plain([SIDE as u32; 2]);
+        let view = View::new(scene, materials, &camera, &settings).pass(Pass::Ground, &camera, &settings);
+        DepthMap::new(&mut tiles, &view, &view).distances
+    });
+    let columns: Vec<[f32; 2]> = (0..SIDE * SIDE).map(|i| [from_below[i ^ (SIDE - 1)], -from_above[i]]).collect();
+
+    let alphas = shadow(&columns, (size / scene.radius()) as f32);
+    let outline = outline(&alphas)?;
+    let position = |at: &DVec2| (axes * ((*at - 0.5) * DVec2::new(width, -width)).extend(0.0)).as_vec3().into();
+    let mut data =
+        MeshData { origin: centre, positions: outline.iter().map(position).collect(), ..MeshData::default() };
+    data.uvs[0] = outline.iter().map(|at| at.as_vec2().into()).collect();
+    data.indices = (2..outline.len() as u32).flat_map(|i| [0, i, i - 1]).collect();
+
+    let image = Image::new(SIDE as u32, SIDE as u32, alphas.iter().flat_map(|&alpha| [0, 0, 0, alpha]).collect())?;
+    let sampler = Sampler { wrap: [Wrap::Clamp; 2], ..Sampler::default() };
+    let material = Material {
+        base_color: Some(Color::Linear(Vec3::ZERO)),
+        base_color_map: Some(Texture { sampler, ..Texture::new(image.into()) }),
+        alpha_mode: AlphaMode::Blend,
+        double_sided: false,
+        unlit: true,
+        ..Material::default()
+    };
+    Some((Mesh::new(data).ok()?, material))
+}
+
+/// The alpha under columns that reach from one height to another, in a model of this size.
+fn shadow(columns: &[[f32; 2]], size: f32) -> Vec<u8> {
+    let slice = |index: usize| {
+        let (top, radius, darkness) = SLICES[index];
+        // A slice also counts what is a good way below it, or a flat plate would have only the hardest shadow.
+        let [bottom, top] = [index.checked_sub(3).map_or(0.0, |lower| SLICES[lower].0), top].map(|it| it as f32 * size);
+        let is_cut = |&[low, high]: &[f32; 2]| low < FAR && low <= top && high >= bottom;
+        let outline = columns.iter().map(|column| if is_cut(column) { darkness } else { 0.0 }).collect();
+        (0..6).fold(outline, |values: Vec<f32>, _| blur_and_transpose(&values, radius))
+    };
+    let slices: Vec<Vec<f32>> = (0..SLICES.len()).into_par_iter().map(slice).collect();
+    let light = |texel: usize| slices.iter().map(|slice| 1.0 - slice[texel]).product::<f32>();
+    (0..SIDE * SIDE).map(|texel| ((1.0 - light(texel) - FAINTEST).at_least(0.0) * 255.0).round() as u8).collect()
+}
+
+/// Three of these along each axis are nearly a Gaussian.
+fn blur_and_transpose(values: &[f32], radius: usize) -> Vec<f32> {
+    let mut blurred = vec![0.0; values.len()];
+    for (y, row) in values.chunks(SIDE).enumerate() {
+        let mut sum: f32 = row[..radius].iter().sum();
+        for x in 0..SIDE {
+            sum += row.get(x + radius).unwrap_or(&0.0);
+            blurred[x * SIDE + y] = sum / (2 * radius + 1) as f32;
+            sum -= x.checked_sub(radius).map_or(0.0, |leaving| row[leaving]);
+        }
+    }
+    blurred
+}
+
+/// A convex polygon around the shadow, in texture coordinates. The camera is framed to it, so it must be tight.
+fn outline(alphas: &[u8]) -> Option<Vec<DVec2>> {
+    const CORNERS: usize = 32;
+    let place = |texel: usize| DVec2::new((texel % SIDE) as f64 + 0.5, (texel / SIDE) as f64 + 0.5) / SIDE as f64;
+    let dark: Vec<DVec2> = (0..alphas.len()).filter(|&texel| alphas[texel] > 0).map(place).collect();
+    let farthest = |corner: usize| {
+        let outward = DVec2::from_angle(corner as f64 / CORNERS as f64 * TAU);
+        let texel = dark.iter().max_by(|a, b| a.dot(outward).total_cmp(&b.dot(outward)))?;
+        Some(texel + outward * (1.5 / SIDE as f64))
+    };
+    (0..CORNERS).map(farthest).collect()
+}

@@ -1,0 +1,119 @@
+//! The material model against the laws of physics, by numerical integration.
+
+use std::f32::consts::TAU;
+
+use stenope_core::features::{Anisotropy, Clearcoat, DiffuseTransmission, Iridescence, Sheen, Specular};
+use stenope_core::glam::Vec3;
+use stenope_core::simd::*;
+use stenope_core::{Material, each};
+
+use super::Surface;
+use crate::recipe::Recipe;
+use crate::{Fragments, Look};
+
+const COSINES: [f32; 4] = [0.2, 0.45, 0.7, 1.0];
+
+fn direction(cosine: f32, turns: f32) -> Vec3 {
+    let sine = (1.0 - cosine * cosine).sqrt();
+    Vec3::new(sine * libm::cosf(turns * TAU), sine * libm::sinf(turns * TAU), cosine)
+}
+
+/// Facing +Z: what it scatters from each of the lights, and what it takes itself to reflect of a white sky.
+fn scatter(material: &Material, base: Vec3, to_eye: Vec3, lights: &[Vec3]) -> (Vec<Vec3>, Vec3) {
+    let recipe = Recipe::draft(material, &Look::default()).0.physical.unwrap();
+    dispatch!(Level::new(), simd => {
+        let mut at = Fragments::new(simd);
+        (at.normal, at.to_eye) = (V3::splat(simd, Vec3::Z), V3::splat(simd, to_eye));
+        at.tangents = [V3::splat(simd, Vec3::X), V3::splat(simd, Vec3::Y)];
+        let surface = Surface::new(&recipe, V3::splat(simd, base), at.normal, &at);
+        let mut scattered = Vec::new();
+        for chunk in lights.chunks(LANES) {
+            let light = each!(axis in Vec3::new(0.0, 1.0, 2.0) => F::from_fn(simd, |i| chunk[i % chunk.len()][axis as usize]));
+            let color = surface.scatter(light, 0.0);
+            scattered.extend((0..chunk.len()).map(|lane| color.lane(lane)));
+        }
+        let (mirrored, even) = surface.ambient();
+        (scattered, (mirrored + even).lane(0))
+    })
+}
+
+/// What it scatters of a white sky all around, and what it takes itself to.
+fn furnace(material: &Material, base: Vec3, cosine: f32) -> (Vec3, Vec3) {
+    const COUNT: u32 = 40_000;
+    let spiral =
+        |i| direction(1.0 - (2 * i + 1) as f32 / COUNT as f32, (f64::from(i) * 0.618_033_988_75).fract() as f32);
+    let lights: Vec<Vec3> = (0..COUNT).map(spiral).collect();
+    let (scattered, claimed) = scatter(material, base, direction(cosine, 0.1), &lights);
+    (scattered.iter().sum::<Vec3>() * 2.0 * TAU / COUNT as f32, claimed)
+}
+
+fn plain(metallic: f32, roughness: f32) -> Material {
+    Material { metallic: Some(metallic), roughness: Some(roughness), ..Material::default() }
+}
+
+fn with_each_feature(base: Material) -> [Material; 7] {
+    let clearcoat = Clearcoat { strength: 1.0.into(), roughness: 0.35.into(), normal_map: None, normal_scale: 1.0 };
+    let film = Iridescence { strength: 1.0.into(), ior: 1.8, thickness: [400.0; 2], thickness_map: None };
+    let leaf = DiffuseTransmission { strength: 0.5.into(), color: Vec3::ONE.into() };
+    let specular = Specular { strength: 0.8.into(), color: Vec3::new(3.0, 1.0, 0.2).into() };
+    [
+        Material { ior: Some(2.4), specular: Some(specular), ..base.clone() },
+        Material { clearcoat: Some(clearcoat), ..base.clone() },
+        Material { sheen: Some(Sheen { color: Vec3::ONE.into(), roughness: 0.5.into() }), ..base.clone() },
+        Material { iridescence: Some(film), ..base.clone() },
+        Material { anisotropy: Some(Anisotropy { strength: 0.7.into(), rotation: 0.4 }), ..base.clone() },
+        Material { diffuse_transmission: Some(leaf), ..base.clone() },
+        base,
+    ]
+}
+
+#[test]
+fn a_white_surface_vanishes_in_a_white_furnace() {
+    for (metallic, roughness) in [0.0, 1.0].into_iter().flat_map(|m| [0.3, 0.5, 0.75, 1.0].map(|r| (m, r))) {
+        for cosine in COSINES {
+            let (scattered, claimed) = furnace(&plain(metallic, roughness), Vec3::ONE, cosine);
+            assert!(scattered.abs_diff_eq(Vec3::ONE, 0.015), "{scattered} at {metallic}, {roughness}, {cosine}");
+            assert!(claimed.abs_diff_eq(Vec3::ONE, 1e-4));
+        }
+    }
+}
+
+#[test]
+fn the_sky_lights_a_coloured_surface_as_lamps_all_around_would() {
+    for (metallic, cosine) in [0.0, 0.5, 1.0].into_iter().flat_map(|m| COSINES.map(|cosine| (m, cosine))) {
+        let (scattered, claimed) = furnace(&plain(metallic, 0.6), Vec3::new(0.9, 0.5, 0.05), cosine);
+        assert!(scattered.abs_diff_eq(claimed, 0.015), "{scattered}, not {claimed}, at {metallic}, {cosine}");
+    }
+}
+
+#[test]
+fn no_feature_makes_energy_or_loses_most_of_it() {
+    for (index, material) in [plain(0.0, 0.4), plain(1.0, 0.4)].into_iter().flat_map(with_each_feature).enumerate() {
+        for cosine in COSINES {
+            let scattered = furnace(&material, Vec3::ONE, cosine).0;
+            assert!((0.7..1.02).contains(&scattered.max_element()), "{scattered} for material {index} at {cosine}");
+        }
+    }
+}
+
+#[test]
+fn swapping_the_light_and_the_eye_changes_nothing() {
+    let directions: Vec<_> = (1..12).map(|i| direction(i as f32 / 12.0, i as f32 * 0.38)).collect();
+    for (index, material) in with_each_feature(plain(0.3, 0.45)).iter().enumerate() {
+        let from = |&to_eye: &Vec3| scatter(material, Vec3::new(0.9, 0.5, 0.1), to_eye, &directions).0;
+        let table: Vec<_> = directions.iter().map(from).collect();
+        for (a, b) in (0..directions.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
+            let (there, back) = (table[a][b] / directions[b].z, table[b][a] / directions[a].z);
+            assert!(there.abs_diff_eq(back, there.max_element() * 1e-3), "{there} and {back} for material {index}");
+        }
+    }
+}
+
+#[test]
+fn a_film_a_quarter_wave_thick_cancels_the_reflection_of_green() {
+    let ior = 1.5f32.sqrt();
+    let film = Iridescence { strength: 1.0.into(), ior, thickness: [545.0 / 4.0 / ior; 2], thickness_map: None };
+    let lens = Material { iridescence: Some(film), ..plain(0.0, 0.0) };
+    let reflected = scatter(&lens, Vec3::ZERO, Vec3::Z, &[]).1;
+    assert!(reflected.y < 0.002 && reflected.z > reflected.y, "{reflected}");
+}

@@ -1,0 +1,51 @@
+//! The light around a model.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use stenope_shade::Panorama;
+
+use super::values::Parse;
+use crate::{Error, machine};
+
+/// The light around a model. Clones share their data, so open a file once and use it for any number of pictures.
+#[derive(Clone, Debug, Default)]
+pub struct Environment(pub(crate) stenope_shade::Environment);
+
+impl Environment {
+    /// The built-in studio, which follows the camera. It is the default.
+    pub const STUDIO: Self = Self(stenope_shade::Environment::Studio);
+    /// No light but the model's own lamps.
+    pub const NONE: Self = Self(stenope_shade::Environment::None);
+
+    /// Reads and filters an equirectangular `.hdr` or `.exr` file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let bytes = std::fs::read(path).map_err(|error| Error::io(path, error))?;
+        machine::in_pool(|| {
+            let picture = stenope_import::read_panorama(&bytes).map_err(|error| Error::import(error).in_file(path))?;
+            Ok(Self(stenope_shade::Environment::Panorama(Panorama::new(picture, machine::level()?).into())))
+        })
+    }
+}
+
+/// One that was opened equals only its clones.
+impl PartialEq for Environment {
+    fn eq(&self, other: &Self) -> bool {
+        use stenope_shade::Environment::Panorama;
+        match (&self.0, &other.0) {
+            (Panorama(a), Panorama(b)) => Arc::ptr_eq(a, b),
+            (a, b) => std::mem::discriminant(a) == std::mem::discriminant(b),
+        }
+    }
+}
+
+impl Parse for Environment {
+    fn parse(text: &str) -> Result<Self, String> {
+        match text.to_lowercase().as_str() {
+            "studio" => Ok(Self::STUDIO),
+            "none" => Ok(Self::NONE),
+            _ => Self::open(text).map_err(|error| format!("studio, none, or an .hdr or .exr file ({error})")),
+        }
+    }
+}
