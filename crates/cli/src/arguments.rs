@@ -3,41 +3,56 @@
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use stenope::{LoadOptions, OptionInfo, RenderOptions};
+use stenope::{DatasetOptions, Error, LoadOptions, OptionInfo, RenderOptions, TextOptions};
 
 pub(crate) fn command() -> Command {
-    let input = Arg::new("input")
-        .value_name("INPUT")
-        .required(true)
-        .value_parser(value_parser!(PathBuf))
-        .help("A model file: glTF, GLB, 3MF, STL, OBJ, PLY or OFF. - is standard input");
-    let inputs = input.clone().num_args(1..);
-    let output = Arg::new("output").short('o').long("output").value_name("PATH").value_parser(value_parser!(PathBuf));
+    let path =
+        |id: &'static str, form: &'static str| Arg::new(id).value_name(form).value_parser(value_parser!(PathBuf));
+    let input = path("input", "INPUT").required(true);
+    let model = input.clone().help("A model file: glTF, GLB, 3MF, STL, OBJ, PLY or OFF. - is standard input");
+    let models = input.clone().num_args(1..).help("Model files, or folders of them. - is standard input");
+    let output = path("output", "PATH").short('o').long("output");
+    let skip = switch("skip-existing", "Leave out the models whose output is there already");
     let loading = || LoadOptions::ALL.iter().map(argument);
-    let drawing = || RenderOptions::ALL.iter().map(argument).chain(loading());
+    let drawing_without = |unwanted: &'static [&str]| {
+        RenderOptions::ALL.iter().filter(|option| !unwanted.contains(&option.name)).map(argument).chain(loading())
+    };
 
+    let destination =
+        "A file, in which {name} and {frame} are filled in; a folder; or - for standard output. Default: the terminal";
     let render = Command::new("render")
-        .about("Draw models as pictures")
-        .arg(inputs.clone())
-        .arg(
-            output
-                .clone()
-                .required(true)
-                .help("The PNG to write. {name} stands for the model's name; - is standard output"),
-        )
-        .args(drawing());
-    let info =
-        Command::new("info").about("Tell what models hold, and what is wrong with them").arg(inputs).args(loading());
+        .about("Draw models as pictures or animations")
+        .args([models.clone(), output.clone().help(destination), skip.clone()])
+        .args(drawing_without(&[]));
+    let info = Command::new("info").about("Tell what models hold, and what is wrong with them");
+    let dataset = Command::new("dataset")
+        .about("Draw many views with depth, normals, masks and camera poses")
+        .args([
+            models,
+            output.clone().required(true).value_name("DIR").help("Each model gets a folder in this one"),
+            skip,
+        ])
+        .args(DatasetOptions::ALL.iter().map(argument))
+        .args(drawing_without(&["format", "sheet", "turntable", "fps"]));
+    let view = Command::new("view")
+        .about("Turn a model around in the terminal")
+        .after_help(crate::view::KEYS)
+        .arg(input.clone().help("A model file. It is read again when it changes"))
+        .args(drawing_without(&["size", "format", "sheet", "eye", "target", "camera", "turntable", "time"]));
+    let ascii = Command::new("ascii")
+        .about("Write a picture as text")
+        .arg(input.value_name("IMAGE").help("A PNG, JPEG, WebP, GIF, TGA, BMP or TIFF file. - is standard input"))
+        .args(TextOptions::ALL.iter().map(argument));
     let frames =
         Arg::new("frames").long("frames").value_name("N").value_parser(value_parser!(usize)).default_value("20");
     let bench = Command::new("bench")
         .about("Measure how long a frame takes")
-        .arg(input)
-        .arg(output.help("Save the last frame as this PNG"))
-        .arg(frames.help("How many frames to time"))
-        .args(drawing());
+        .args([model.clone(), output.help("Save the last frame here"), frames.help("How many frames to time")])
+        .args(drawing_without(&["format", "sheet", "turntable", "fps"]));
+    let shell = Arg::new("shell").value_name("SHELL").required(true).value_parser(value_parser!(clap_complete::Shell));
+    let completions = Command::new("completions").about("Print a shell's completions").arg(shell);
+    let man = Command::new("man").about("Write the man pages into a folder").arg(path("folder", "DIR").required(true));
 
-    let json = Arg::new("json").long("json").action(ArgAction::SetTrue).help("Print one JSON object for each input");
     let threads = Arg::new("threads").long("threads").value_name("N").value_parser(value_parser!(usize));
     Command::new("stenope")
         .version(env!("CARGO_PKG_VERSION"))
@@ -46,9 +61,22 @@ pub(crate) fn command() -> Command {
         .subcommand_required(true)
         .arg_required_else_help(true)
         .args_override_self(true)
-        .arg(json.global(true))
+        .arg(switch("json", "Print one JSON object for each input").global(true))
         .arg(threads.global(true).help("How many threads to use. Default: one for each core"))
-        .subcommands([render, info, bench])
+        .subcommands([
+            render,
+            info.arg(model.num_args(1..)).args(loading()),
+            dataset,
+            view,
+            ascii,
+            bench,
+            completions,
+            man,
+        ])
+}
+
+fn switch(name: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).action(ArgAction::SetTrue).help(help)
 }
 
 fn argument(option: &OptionInfo) -> Arg {
@@ -63,22 +91,42 @@ fn argument(option: &OptionInfo) -> Arg {
     }
 }
 
-/// The name and text of each of these options that was given.
-fn given<'a>(matches: &'a ArgMatches, options: &'a [OptionInfo]) -> impl Iterator<Item = (&'a str, &'a String)> {
-    options.iter().filter_map(|option| Some((option.name, matches.get_one(option.name)?)))
+/// An option's text, if the command has it and it was given.
+pub(crate) fn text<'a>(matches: &'a ArgMatches, name: &str) -> Option<&'a str> {
+    matches.try_get_one::<String>(name).ok().flatten().map(String::as_str)
 }
 
-pub(crate) fn load_options(matches: &ArgMatches) -> Result<LoadOptions, stenope::Error> {
-    let mut options = LoadOptions::new();
-    given(matches, LoadOptions::ALL).try_for_each(|(name, text)| options.set(name, text))?;
+fn given<T: Default>(
+    matches: &ArgMatches,
+    all: &[OptionInfo],
+    set: fn(&mut T, &str, &str) -> Result<(), Error>,
+) -> Result<T, Error> {
+    let mut options = T::default();
+    all.iter().try_for_each(|option| {
+        text(matches, option.name).map_or(Ok(()), |text| set(&mut options, option.name, text))
+    })?;
     Ok(options)
 }
 
-pub(crate) fn render_options(matches: &ArgMatches) -> Result<RenderOptions, stenope::Error> {
-    let mut options = RenderOptions::new();
-    given(matches, RenderOptions::ALL).try_for_each(|(name, text)| options.set(name, text))?;
-    options.check()?;
-    Ok(options)
+pub(crate) fn load_options(matches: &ArgMatches) -> Result<LoadOptions, Error> {
+    given(matches, LoadOptions::ALL, LoadOptions::set)
+}
+
+pub(crate) fn render_options(matches: &ArgMatches) -> Result<RenderOptions, Error> {
+    render_options_without(matches, &[])
+}
+
+pub(crate) fn render_options_without(matches: &ArgMatches, unwanted: &[&str]) -> Result<RenderOptions, Error> {
+    let wanted: Vec<_> = RenderOptions::ALL.iter().filter(|option| !unwanted.contains(&option.name)).copied().collect();
+    given(matches, &wanted, RenderOptions::set).and_then(|options| options.check().map(|()| options))
+}
+
+pub(crate) fn dataset_options(matches: &ArgMatches) -> Result<DatasetOptions, Error> {
+    given(matches, DatasetOptions::ALL, DatasetOptions::set)
+}
+
+pub(crate) fn text_options(matches: &ArgMatches) -> Result<TextOptions, Error> {
+    given(matches, TextOptions::ALL, TextOptions::set)
 }
 
 #[test]

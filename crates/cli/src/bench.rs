@@ -1,27 +1,30 @@
 //! `stenope bench`.
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use clap::ArgMatches;
 use serde_json::json;
 
+use crate::arguments;
 use crate::input::Input;
 use crate::report::{self, Failure, Status};
-use crate::{arguments, output};
 
 pub(crate) fn run(matches: &ArgMatches) -> Result<Status, Failure> {
     let (loading, drawing) = (arguments::load_options(matches)?, arguments::render_options(matches)?);
-    let inputs = Input::all(matches);
-    let (input, paths) = (inputs[0], output::plan(matches, &inputs)?);
+    let (input, output) = (Input::all(matches)[0], matches.get_one::<PathBuf>("output"));
     let frames = matches.get_one("frames").copied().unwrap_or_default();
 
     let start = Instant::now();
     let model = input.load(&loading)?;
     let load = start.elapsed();
     report::warn(input, model.warnings());
+    if output.and_then(|path| path.canonicalize().ok()).is_some_and(|path| model.sources().contains(&path)) {
+        return Err(Failure::usage("the picture would overwrite one of the model's files"));
+    }
     let bench = model.bench(&drawing, frames).map_err(|error| input.failure(error))?;
     report::warn(input, bench.picture.warnings());
-    paths.iter().try_for_each(|path| output::save(&bench.picture, path))?;
+    output.into_iter().try_for_each(|path| bench.picture.save(path))?;
 
     let milliseconds = |time: Duration| time.as_micros() as f64 / 1e3;
     let [load, prepare, min, median] = [load, bench.prepare, bench.min, bench.median].map(milliseconds);

@@ -16,13 +16,12 @@ impl<'a> Input<'a> {
         matches.get_many::<PathBuf>("input").into_iter().flatten().map(|path| Self(path)).collect()
     }
 
+    pub(crate) fn open(self, options: &LoadOptions) -> Result<Model, stenope::Error> {
+        if self.0 == "-" { Model::from_reader(std::io::stdin(), options) } else { Model::open_with(self.0, options) }
+    }
+
     pub(crate) fn load(self, options: &LoadOptions) -> Result<Model, Failure> {
-        let model = if self.0 == "-" {
-            Model::from_reader(std::io::stdin(), options)
-        } else {
-            Model::open_with(self.0, options)
-        };
-        model.map_err(|error| self.failure(error))
+        self.open(options).map_err(|error| self.failure(error))
     }
 
     /// The error, naming this input unless it names a file already.

@@ -3,12 +3,16 @@
 //! This crate is internal and may change in any release. Use `stenope`.
 
 mod arguments;
+mod ascii;
+mod batch;
 mod bench;
 mod info;
 mod input;
-mod output;
+mod manual;
 mod render;
 mod report;
+mod terminal;
+mod view;
 
 use std::ffi::OsString;
 
@@ -27,7 +31,12 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let run_command = || match matches.subcommand() {
         Some(("render", matches)) => render::run(matches),
         Some(("info", matches)) => info::run(matches),
+        Some(("dataset", matches)) => batch::datasets(matches),
+        Some(("view", matches)) => view::run(matches),
+        Some(("ascii", matches)) => ascii::run(matches),
         Some(("bench", matches)) => bench::run(matches),
+        Some(("completions", matches)) => manual::completions(matches),
+        Some(("man", matches)) => manual::pages(matches),
         _ => Err(Failure::usage("no command was given")),
     };
     let threads = matches.get_one("threads").copied().unwrap_or(0);

@@ -1,35 +1,59 @@
 //! `stenope render`.
 
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
 use clap::ArgMatches;
-use serde_json::json;
+use stenope::{Batch, RenderOptions, Report};
 
 use crate::input::Input;
 use crate::report::{self, Failure, Status};
-use crate::{arguments, output};
+use crate::{arguments, batch, terminal};
 
 pub(crate) fn run(matches: &ArgMatches) -> Result<Status, Failure> {
-    let (loading, drawing) = (arguments::load_options(matches)?, arguments::render_options(matches)?);
-    let inputs = Input::all(matches);
-    let mut status = Status::Done;
-    for (&input, path) in inputs.iter().zip(output::plan(matches, &inputs)?) {
-        let mut warnings = Vec::new();
-        let outcome = input.load(&loading).and_then(|model| {
-            warnings.extend_from_slice(model.warnings());
-            let picture = model.render(&drawing).map_err(|error| input.failure(error))?;
-            warnings.extend_from_slice(picture.warnings());
-            output::save(&picture, &path)
-        });
-        report::warn(input, &warnings);
-        let failure = outcome.err();
-        status = status.max(failure.as_ref().map_or(Status::Done, Failure::report));
-        if matches.get_flag("json") {
-            report::print(json!({
-                "file": input.to_string(),
-                "outputs": failure.is_none().then(|| path.to_string_lossy()).as_slice(),
-                "warnings": warnings,
-                "error": failure.map(|failure| failure.message),
-            }))?;
+    let (inputs, drawing) = (Input::all(matches), arguments::render_options(matches)?);
+    let output = matches.get_one::<PathBuf>("output").map(PathBuf::as_path);
+    match output.filter(|&path| path != "-") {
+        Some(path) if inputs.iter().all(|input| input.0 != "-") => {
+            batch::run(Batch::pictures(inputs.iter().map(|input| input.0), path, &drawing)?, matches)
         }
+        Some(_) if inputs.len() > 1 => Err(Failure::usage("standard input must be the only input")),
+        Some(path) => one_by_one(matches, &drawing, Some(path)),
+        None => one_by_one(matches, &for_stdout(matches, drawing, output.is_some())?, None),
+    }
+}
+
+/// Without a format, a terminal gets the best that it can show.
+fn for_stdout(matches: &ArgMatches, drawing: RenderOptions, is_asked_for: bool) -> Result<RenderOptions, Failure> {
+    let given = |name| arguments::text(matches, name);
+    if matches.get_flag("json") {
+        return Err(Failure::usage("the picture and --json cannot both go to standard output"));
+    }
+    if !io::stdout().is_terminal() {
+        let unasked = || Failure::usage("give -o a file's name, or - for standard output");
+        return Some(drawing).filter(|_| is_asked_for || given("format").is_some()).ok_or_else(unasked);
+    }
+    if given("turntable").is_some() || (given("animation").is_some() && given("time").is_none()) {
+        return Err(Failure::usage("frames go to a file or a pipe; stenope view plays them in a terminal"));
+    }
+    let is_wire = given("mode").is_some_and(|mode| mode.eq_ignore_ascii_case("wire"));
+    terminal::fit(drawing, given("format"), is_wire, given("size").is_some())
+}
+
+fn one_by_one(matches: &ArgMatches, drawing: &RenderOptions, path: Option<&Path>) -> Result<Status, Failure> {
+    let (loading, mut status) = (arguments::load_options(matches)?, Status::Done);
+    for input in Input::all(matches) {
+        let mut report = Report::default();
+        report.input = input.0.into();
+        let outcome = input.open(&loading).and_then(|model| {
+            report.warnings = model.warnings().to_vec();
+            let Some(path) = path else { return model.write(io::stdout(), drawing) };
+            let saved = model.save(path, drawing)?;
+            report.outputs = saved.outputs;
+            Ok(saved.warnings)
+        });
+        report.error = outcome.map(|warnings| report.warnings.extend(warnings)).err();
+        status = status.max(report::outcome(&report, matches.get_flag("json")));
     }
     Ok(status)
 }

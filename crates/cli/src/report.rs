@@ -3,6 +3,11 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use serde_json::json;
+use stenope::Report;
+
+use crate::input::Input;
+
 /// The exit status. Of several, the highest counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Status {
@@ -43,9 +48,29 @@ pub(crate) fn warn(file: impl Display, warnings: &[String]) {
     warnings.iter().for_each(|warning| complain("warning", &format!("{file}: {warning}")));
 }
 
+/// Tells what became of one input.
+pub(crate) fn outcome(report: &Report, as_json: bool) -> Status {
+    let input = Input(&report.input);
+    warn(input, &report.warnings);
+    let failure = report.error.clone().map(|error| input.failure(error));
+    let status = failure.as_ref().map_or(Status::Done, Failure::report);
+    let row = json!({
+        "file": input.to_string(),
+        "outputs": Vec::from_iter(report.outputs.iter().map(|path| path.to_string_lossy())),
+        "warnings": report.warnings,
+        "error": failure.map(|failure| failure.message),
+        "skipped": report.skipped,
+    });
+    as_json.then(|| print(row)).and_then(Result::err).map_or(status, |failure| status.max(failure.report()))
+}
+
 fn complain(severity: &str, message: &str) {
+    remark(&format!("{severity}: {}", plain(message)));
+}
+
+pub(crate) fn remark(line: &str) {
     // If this cannot be printed, neither can a complaint about it.
-    let _ = writeln!(io::stderr(), "{severity}: {}", plain(message));
+    let _ = writeln!(io::stderr(), "{line}");
 }
 
 /// Text from a file or its name, with nothing in it that a terminal would obey.

@@ -1,9 +1,13 @@
 //! MikkTSpace tangents, which normal maps are baked against, for meshes that come without any.
+//!
+//! A corner's tangent is the mean, weighted by angle, over the triangles that share its position, normal, texture
+//! coordinates and handedness. The reference library gives the same where those triangles touch, and the tests hold
+//! this to it; but it takes over half a second for 100,000 triangles.
 
-use bevy_mikktspace::{Geometry, Ops, TangentSpace};
-use glam::{Vec2, Vec3};
+use glam::{DVec2, DVec3, Vec2, Vec3};
+use rayon::prelude::*;
 
-use crate::{Mesh, MeshData, Texture, Topology, weld};
+use crate::{Limit, Mesh, MeshData, Texture, Topology, position_key, weld};
 
 impl Mesh {
     /// A copy with the tangents that `map` needs. `None` if it has tangents already, or can have none.
@@ -11,77 +15,116 @@ impl Mesh {
         if self.topology != Topology::Triangles || !self.tangents.is_empty() || self.uvs[map.uv_set].is_empty() {
             return None;
         }
-        let mut corners = Corners { mesh: self, map, tangents: vec![[0.0; 4]; self.indices.len()] };
-        bevy_mikktspace::generate_tangents(&mut corners).ok()?;
-        // Corners of one vertex stay together unless their tangents differ.
-        let split = weld(self.indices.len(), |corner| {
-            let [x, y, z, w] = corners.tangents[corner].map(f32::to_bits);
-            [self.indices[corner], x, y, z, w]
+        let triangles = self.indices.as_chunks::<3>().0.par_iter().with_min_len(1024);
+        let corners = triangles.map(|&triangle| self.corners(triangle, map)).collect::<Vec<_>>().into_flattened();
+        let groups = weld(corners.len(), |corner| {
+            let (vertex, Corner { normal, is_mirrored, .. }) = (self.indices[corner] as usize, corners[corner]);
+            let ([x, y, z], [i, j, k]) = (position_key(self.positions[vertex]), position_key(normal.into()));
+            let [u, v] = self.uvs[map.uv_set][vertex].map(f32::to_bits);
+            [x, y, z, i, j, k, u, v, is_mirrored.into()]
         });
+        let mut sums = vec![Vec3::ZERO; groups.keys.len()];
+        groups.indices.iter().zip(&corners).for_each(|(&group, corner)| sums[group as usize] += corner.share);
+
+        // Corners of one vertex stay together unless their groups differ.
+        let split = weld(corners.len(), |corner| [self.indices[corner], groups.indices[corner]]);
+        let tangent =
+            |group: usize| sums[group].normalize_or_zero().extend(if groups.keys[group][8] == 1 { -1.0 } else { 1.0 });
         let mut data = MeshData { indices: split.indices, ..MeshData::clone(self) };
         data.select_vertices(&split.keys.iter().map(|key| key[0]).collect::<Vec<_>>());
-        data.tangents = split.keys.iter().map(|&[_, tangent @ ..]| tangent.map(f32::from_bits)).collect();
+        data.tangents = split.keys.iter().map(|key| tangent(key[1] as usize).into()).collect();
         Self::new(data).ok()
     }
-}
 
-struct Corners<'a> {
-    mesh: &'a Mesh,
-    map: &'a Texture,
-    tangents: Vec<[f32; 4]>,
-}
-
-impl Corners<'_> {
-    fn vertex(&self, face: usize, corner: usize) -> usize {
-        self.mesh.indices[3 * face + corner] as usize
+    fn corners(&self, triangle: [u32; 3], map: &Texture) -> [Corner; 3] {
+        let triangle = triangle.map(|vertex| vertex as usize);
+        let points = triangle.map(|vertex| Vec3::from(self.positions[vertex]).as_dvec3());
+        // Here v points up the image.
+        let uvs = triangle.map(|i| {
+            map.transform.transform_point2(Vec2::from(self.uvs[map.uv_set][i])).as_dvec2() * DVec2::new(1.0, -1.0)
+        });
+        let ([first, second], [first_uv, second_uv]) =
+            ([1, 2].map(|i| points[i] - points[0]), [1, 2].map(|i| uvs[i] - uvs[0]));
+        let area = first_uv.perp_dot(second_uv);
+        let along_u = (first * second_uv.y - second * first_uv.y) * area;
+        std::array::from_fn(|corner| {
+            let given = self.normals.get(triangle[corner]).and_then(|&normal| Vec3::from(normal).try_normalize());
+            let normal = given.map_or_else(|| first.cross(second).normalize_or_zero(), Vec3::as_dvec3);
+            let flattened = |vector: DVec3| vector.reject_from_normalized(normal).normalize_or_zero();
+            let [ahead, behind] = [1, 2].map(|step| flattened(points[(corner + step) % 3] - points[corner]));
+            let angle = libm::acosf((ahead.dot(behind) as f32).between(-1.0, 1.0));
+            Corner { normal: normal.as_vec3(), share: flattened(along_u).as_vec3() * angle, is_mirrored: area < 0.0 }
+        })
     }
 }
 
-/// Functions that round alike everywhere.
-struct Portable;
-
-impl Ops for Portable {
-    fn sqrt(x: f32) -> f32 {
-        x.sqrt()
-    }
-
-    fn acos(x: f32) -> f32 {
-        libm::acosf(x)
-    }
+#[derive(Clone, Copy)]
+struct Corner {
+    normal: Vec3,
+    /// Its triangle's tangent in the plane of the normal, times its angle there.
+    share: Vec3,
+    is_mirrored: bool,
 }
 
-impl Geometry<Portable> for Corners<'_> {
-    fn num_faces(&self) -> usize {
-        self.mesh.primitives()
+#[cfg(test)]
+mod tests {
+    use bevy_mikktspace::{Geometry, TangentSpace};
+    use glam::Vec4;
+
+    use super::*;
+    use crate::Image;
+
+    /// Has the reference library check each corner's tangent.
+    struct Judge(Mesh, usize);
+
+    impl Judge {
+        fn vertex(&self, face: usize, corner: usize) -> usize {
+            self.0.indices[3 * face + corner] as usize
+        }
     }
 
-    fn num_vertices_of_face(&self, _: usize) -> usize {
-        3
+    impl Geometry for Judge {
+        fn num_faces(&self) -> usize {
+            self.0.primitives()
+        }
+
+        fn num_vertices_of_face(&self, _: usize) -> usize {
+            3
+        }
+
+        fn position(&self, face: usize, corner: usize) -> [f32; 3] {
+            self.0.positions[self.vertex(face, corner)]
+        }
+
+        fn normal(&self, face: usize, corner: usize) -> [f32; 3] {
+            self.0.normals[self.vertex(face, corner)]
+        }
+
+        fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
+            let [u, v] = self.0.uvs[0][self.vertex(face, corner)];
+            [u, 1.0 - v]
+        }
+
+        fn set_tangent(&mut self, space: Option<TangentSpace>, face: usize, corner: usize) {
+            let (ours, theirs) =
+                (Vec4::from(self.0.tangents[self.vertex(face, corner)]), space.unwrap().tangent_encoded());
+            assert!(ours.abs_diff_eq(theirs.into(), 1e-4), "{ours}, not {theirs:?}");
+            self.1 += 1;
+        }
     }
 
-    fn position(&self, face: usize, corner: usize) -> [f32; 3] {
-        self.mesh.positions[self.vertex(face, corner)]
-    }
-
-    fn normal(&self, face: usize, corner: usize) -> [f32; 3] {
-        let given =
-            self.mesh.normals.get(self.vertex(face, corner)).and_then(|&normal| Vec3::from(normal).try_normalize());
-        let flat = || {
-            let [a, b, c] = [0, 1, 2].map(|corner| Vec3::from(self.position(face, corner)).as_dvec3());
-            (b - a).cross(c - a).normalize_or_zero().as_vec3()
-        };
-        given.unwrap_or_else(flat).into()
-    }
-
-    /// MikkTSpace has v pointing up the image.
-    fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
-        let at = self.map.transform.transform_point2(self.mesh.uvs[self.map.uv_set][self.vertex(face, corner)].into());
-        if at.is_finite() { Vec2::new(at.x, 1.0 - at.y).into() } else { [0.0; 2] }
-    }
-
-    fn set_tangent(&mut self, space: Option<TangentSpace>, face: usize, corner: usize) {
-        let tangent =
-            space.map(|space| space.tangent_encoded()).filter(|tangent| tangent.iter().all(|x| x.is_finite()));
-        self.tangents[3 * face + corner] = tangent.unwrap_or_default();
+    #[test]
+    fn tangents_match_the_reference_on_a_bumpy_sheet_with_a_mirrored_half() {
+        let grid = || (0..81).map(|i| Vec2::new((i % 9) as f32 - 4.0, (i / 9) as f32));
+        let positions = grid().map(|at| at.extend(libm::sinf(at.x * 0.5) * libm::cosf(at.y * 0.4)).into()).collect();
+        let indices = (0..72).filter(|i| i % 9 < 8).flat_map(|i| [i, i + 1, i + 10, i, i + 10, i + 9]).collect();
+        let mut data = MeshData { positions, indices, ..MeshData::default() };
+        data.uvs[0] =
+            grid().map(|at| [at.x.abs() * 0.1 + at.y * at.y * 0.003, at.y * 0.1 + at.x * at.x * 0.002]).collect();
+        data.fill_normals(&[]);
+        let mesh = Mesh::new(data).unwrap().with_tangents(&Texture::new(Image::blank(1, 1).into())).unwrap();
+        let mut judge = Judge(mesh, 0);
+        bevy_mikktspace::generate_tangents(&mut judge).unwrap();
+        assert_eq!(judge.1, 3 * 128);
     }
 }

@@ -14,12 +14,13 @@ pub struct Choice<'a> {
 impl Choice<'_> {
     /// The indices of the scene and the variant, among those with these names.
     pub(crate) fn find(self, scenes: &[String], variants: &[String]) -> Result<[Option<usize>; 2], Error> {
-        let find = |wanted: Option<&str>, names, kind| wanted.map(|wanted| find(wanted, names, kind)).transpose();
+        let find = |wanted: Option<&str>, names, kind| wanted.map(|wanted| find_named(wanted, names, kind)).transpose();
         Ok([find(self.scene, scenes, "scene")?, find(self.variant, variants, "variant")?])
     }
 }
 
-fn find(wanted: &str, names: &[String], kind: &str) -> Result<usize, Error> {
+/// The index of a name, or else the number itself. The error lists what there is, and names the option `--{kind}`.
+pub fn find_named(wanted: &str, names: &[String], kind: &str) -> Result<usize, Error> {
     let by_number = || wanted.parse().ok().filter(|&index| index < names.len());
     names.iter().position(|name| name == wanted).or_else(by_number).ok_or_else(|| {
         let entry = |(index, name): (usize, &String)| {

@@ -1,7 +1,7 @@
 //! The only door to the files that a model names.
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 use std::{fs, io};
 
 use crate::search::Listing;
@@ -34,23 +34,35 @@ impl Files for NoFiles {
 }
 
 /// The model's folder on disk. Nothing outside the root is read, by any path or link.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Folder {
     home: PathBuf,
     root: PathBuf,
     model_name: Option<String>,
     listing: OnceLock<Listing>,
+    read: Mutex<Vec<PathBuf>>,
 }
 
 impl Folder {
     /// Names are resolved against `home`, and must end up under `root`.
     pub fn new(home: &Path, root: &Path) -> io::Result<Self> {
-        Ok(Self { home: home.canonicalize()?, root: root.canonicalize()?, model_name: None, listing: OnceLock::new() })
+        Ok(Self {
+            home: home.canonicalize()?,
+            root: root.canonicalize()?,
+            model_name: None,
+            listing: OnceLock::new(),
+            read: Mutex::default(),
+        })
     }
 
     /// Lets a model find a material library that was renamed along with it.
     pub fn of_model(self, path: &Path) -> Self {
         Self { model_name: path.file_stem().map(|stem| names::decode(stem.as_encoded_bytes()).into()), ..self }
+    }
+
+    /// The files that were read, by their canonical paths.
+    pub fn into_read(self) -> Vec<PathBuf> {
+        self.read.into_inner().unwrap_or_default()
     }
 
     /// Whether the part of a path that exists leads under the root. The answer must not tell what exists outside it.
@@ -80,6 +92,7 @@ impl Files for Folder {
             return Err(Error::Io("it is not a regular file".into()));
         }
         reserve(metadata.len())?;
+        self.read.lock().iter_mut().for_each(|read| read.extend(path.canonicalize()));
         fs::read(&path).map_err(io_error)
     }
 

@@ -89,7 +89,8 @@ impl Format {
         None
     }
 
-    fn from_extension(extension: &str) -> Option<Self> {
+    /// The format that a name without its dot stands for, in any letter case.
+    pub fn from_extension(extension: &str) -> Option<Self> {
         match extension.to_ascii_lowercase().as_str() {
             "stl" => Some(Self::Stl),
             "obj" => Some(Self::Obj),

@@ -27,13 +27,16 @@ mod stl;
 mod text;
 mod threemf;
 
-pub use choice::Choice;
+pub use choice::{Choice, find_named};
 pub use context::Context;
 pub use error::Error;
 pub use files::{Files, Folder, NoFiles};
 pub use format::Format;
 pub use limits::Limits;
+pub use picture::read_picture;
 pub use radiance::read_panorama;
+
+use std::sync::Arc;
 
 use stenope_core::rig::Rig;
 use stenope_core::{Scene, Topology};
@@ -42,7 +45,7 @@ use stenope_core::{Scene, Topology};
 #[derive(Clone, Debug)]
 pub struct Model {
     /// Empty if the file is valid but draws nothing.
-    pub scene: Scene,
+    pub scene: Arc<Scene>,
     /// What moves the scene, which is its rest pose. `None` if the file has no animation.
     pub rig: Option<Rig>,
     /// The names of the file's scenes, of which one was read. A name may be empty. Only glTF has any.
@@ -108,5 +111,14 @@ pub fn read_chosen(
     let topologies = [Topology::Points, Topology::Lines, Topology::Triangles];
     limits.check_primitives(topologies.map(|topology| scene.count(topology)).iter().sum())?;
     let gltf::Extras { rig, scenes, variants } = extras;
-    Ok(Model { scene, rig, scenes, variants, format, unit, warnings: context.into_warnings(), added_triangles })
+    Ok(Model {
+        scene: scene.into(),
+        rig,
+        scenes,
+        variants,
+        format,
+        unit,
+        warnings: context.into_warnings(),
+        added_triangles,
+    })
 }

@@ -69,18 +69,31 @@ pub(crate) fn project(view: &View, draw: &Draw, triangle: usize) -> Vec<Triangle
     if !polygon.iter().all(|vertex| vertex.is_finite()) {
         return Vec::new();
     }
-    for plane in PLANES {
-        if polygon.iter().any(|vertex| plane.dot(*vertex) < 0.0) {
-            polygon = cut(&polygon, plane);
-        }
-    }
+    cut_by_all(&mut polygon, &PLANES);
     let corner = |i: usize| snap(view, polygon[i].as_vec4());
     (2..polygon.len()).filter_map(|i| Triangle::new(draw, [corner(0), corner(i - 1), corner(i)])).collect()
 }
 
 /// Always from the inside out, so that two triangles cut their shared edge at the same point.
-pub(crate) fn crossing(plane: DVec4, inside: DVec4, outside: DVec4) -> DVec4 {
+fn crossing(plane: DVec4, inside: DVec4, outside: DVec4) -> DVec4 {
     inside + (outside - inside) * (plane.dot(inside) / (plane.dot(inside) - plane.dot(outside)))
+}
+
+pub(crate) fn cut_line([from, to]: [DVec4; 2], plane: DVec4) -> Option<[DVec4; 2]> {
+    match (plane.dot(from) >= 0.0, plane.dot(to) >= 0.0) {
+        (true, true) => Some([from, to]),
+        (true, false) => Some([from, crossing(plane, from, to)]),
+        (false, true) => Some([crossing(plane, to, from), to]),
+        (false, false) => None,
+    }
+}
+
+pub(crate) fn cut_by_all(polygon: &mut Vec<DVec4>, planes: &[DVec4]) {
+    for &plane in planes {
+        if polygon.iter().any(|vertex| plane.dot(*vertex) < 0.0) {
+            *polygon = cut(polygon, plane);
+        }
+    }
 }
 
 fn cut(polygon: &[DVec4], plane: DVec4) -> Vec<DVec4> {

@@ -24,6 +24,7 @@ mod grid;
 mod interpolate;
 mod layers;
 mod paint;
+mod passes;
 pub mod reference;
 mod setup;
 mod stroke;
@@ -33,16 +34,18 @@ mod tests;
 mod tiles;
 mod view;
 mod visibility;
+pub mod wire;
 
 use stenope_core::simd::Level;
-use stenope_core::{Camera, Image, Scene};
-use stenope_shade::{Materials, Shader};
+use stenope_core::{Camera, FloatImage, Image, Scene};
+use stenope_shade::{Finish, Materials, Shader};
 
 pub use canvas::Background;
 use canvas::Output;
 use effects::Effects;
 pub use effects::ground;
 pub use grid::Samples;
+pub use passes::{Sight, sights};
 use tiles::Tiles;
 pub use view::View;
 
@@ -55,8 +58,8 @@ pub struct Settings {
     pub samples: Samples,
     /// The diameter of points in pixels, if it is not to follow their spacing.
     pub point_size: Option<f32>,
-    /// The width of lines in pixels, if it is not to follow the picture's size.
-    pub line_width: Option<f32>,
+    /// In pixels.
+    pub line_width: f32,
     /// What shows where nothing is drawn.
     pub background: Background,
     /// Whether lamps cast shadows on physically based materials.
@@ -73,7 +76,7 @@ impl Settings {
             size,
             samples: Samples::One,
             point_size: None,
-            line_width: None,
+            line_width: 1.5,
             background,
             shadows: false,
             occlusion: false,
@@ -106,6 +109,15 @@ impl Rasterizer {
         self.tiles.paint(&view, &shader, &effects, &output, self.picture.pixels_mut())
     }
 
+    /// Draws one frame as linear, premultiplied light with no tone mapping, and tells whether anything shows in it.
+    pub fn draw_light(&mut self, scene: &Scene, materials: &Materials, camera: &Camera) -> (FloatImage, bool) {
+        let view = View::new(scene, materials, camera, &self.settings);
+        let mut shader = Shader::new(materials, scene, &view.space);
+        let effects = Effects::new(&mut self.tiles, &view, &mut shader, &self.settings);
+        shader.finish = Finish::Exposed;
+        self.tiles.paint_light(&view, &shader, &effects, self.settings.background)
+    }
+
     /// The last frame.
     pub fn picture(&self) -> &Image {
         &self.picture
@@ -114,10 +126,5 @@ impl Rasterizer {
     /// The last frame, to draw over.
     pub fn picture_mut(&mut self) -> &mut Image {
         &mut self.picture
-    }
-
-    /// The last frame, without a copy.
-    pub fn into_picture(self) -> Image {
-        self.picture
     }
 }

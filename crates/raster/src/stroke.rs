@@ -2,7 +2,7 @@
 //! length. So ends and joins are round, and nothing is turned into triangles.
 
 use fearless_simd_macros::simd;
-use stenope_core::glam::{DVec4, Vec2, Vec4};
+use stenope_core::glam::{Vec2, Vec4};
 use stenope_core::simd::*;
 use stenope_core::{Limit, unroll};
 
@@ -161,11 +161,5 @@ pub(crate) fn project<S: Simd>(
 /// What is left of a segment in clip space, within the near plane and the guard band.
 #[cold]
 fn cut(ends: [Vec4; 2]) -> Option<[Vec4; 2]> {
-    let cut_by = |[from, to]: [DVec4; 2], plane: DVec4| match (plane.dot(from) >= 0.0, plane.dot(to) >= 0.0) {
-        (true, true) => Some([from, to]),
-        (true, false) => Some([from, clip::crossing(plane, from, to)]),
-        (false, true) => Some([clip::crossing(plane, to, from), to]),
-        (false, false) => None,
-    };
-    Some(clip::PLANES.into_iter().try_fold(ends.map(Vec4::as_dvec4), cut_by)?.map(|end| end.as_vec4()))
+    Some(clip::PLANES.into_iter().try_fold(ends.map(Vec4::as_dvec4), clip::cut_line)?.map(|end| end.as_vec4()))
 }

@@ -3,11 +3,12 @@
 use std::sync::Mutex;
 
 use rayon::prelude::*;
+use stenope_core::FloatImage;
 use stenope_core::simd::{LANES, Level, dispatch};
-use stenope_shade::Shader;
+use stenope_shade::{Finish, Shader};
 
 use crate::bins::{Bins, Entry};
-use crate::canvas::{Canvas, Output, Pixels};
+use crate::canvas::{Background, Canvas, Output, Pixels};
 use crate::effects::Effects;
 use crate::grid::{Rect, STAMP, STAMPS_ACROSS, TILE};
 use crate::paint;
@@ -73,6 +74,26 @@ impl Tiles {
             worker.paint(level, view, shader, effects, &mut canvas);
             canvas.shows_something
         })
+    }
+
+    /// The same for a shader that leaves colours as light.
+    pub(crate) fn paint_light(
+        &mut self,
+        view: &View,
+        shader: &Shader,
+        effects: &Effects,
+        background: Background,
+    ) -> (FloatImage, bool) {
+        let mut frame = FloatImage::blank(view.pixels.max.map(|last| last as u32 + 1));
+        let shows = self.paint(
+            view,
+            shader,
+            effects,
+            &Output::new(background, view.materials.look(), true),
+            frame.pixels_mut(),
+        );
+        frame.pixels_mut().as_flattened_mut().iter_mut().for_each(|value| *value = Finish::unsqueeze(*value));
+        (frame, shows)
     }
 }
 

@@ -19,6 +19,8 @@ use crate::{Samples, Settings};
 pub(crate) enum Pass {
     Picture,
     BehindGlass,
+    /// One surface in each pixel.
+    Data,
     /// The surfaces that light does not pass.
     Occluders,
     /// The same, from both sides.
@@ -46,7 +48,7 @@ pub struct View<'a> {
     pub(crate) far_depth: f32,
     projection: DMat4,
     point_size: Option<f32>,
-    line_width: Option<f32>,
+    line_width: f32,
     pass: Pass,
 }
 
@@ -117,7 +119,7 @@ impl<'a> View<'a> {
         let (is_glass, material) = (self.materials.is_glass(draw.material_index), draw.material);
         let blocks_light = !is_glass && draw.mesh.topology == Topology::Triangles;
         match self.pass {
-            Pass::Picture | Pass::Ground => true,
+            Pass::Picture | Pass::Data | Pass::Ground => true,
             Pass::BehindGlass => !is_glass,
             Pass::Occluders | Pass::DistantShadow => blocks_light,
             Pass::NearShadow => {
@@ -143,6 +145,7 @@ impl<'a> View<'a> {
             double_sided: material.double_sided || matches!(self.pass, Pass::DistantShadow | Pass::Ground),
             opacity: match (self.materials.opacity(part.material, part.mesh.colors.is_some()), self.pass) {
                 (opacity, Pass::Picture | Pass::BehindGlass) => opacity,
+                (Opacity::Blended, Pass::Data) => Opacity::Cutout(0.5),
                 (Opacity::Blended, Pass::Ground) => Opacity::Cutout(0.05),
                 (Opacity::Blended, _) => Opacity::Cutout(0.7),
                 (opacity, _) => opacity,
@@ -155,14 +158,19 @@ impl<'a> View<'a> {
         }
     }
 
-    /// Lines and markers grow with the picture. A cloud's points are as large as it takes to close the gaps between them.
+    /// In full precision.
+    pub(crate) fn to_clip(&self, draw: &Draw) -> DMat4 {
+        self.projection * DMat4::from(draw.to_view)
+    }
+
+    /// Markers grow with the picture. A cloud's points are as large as it takes to close the gaps between them.
     fn pen(&self, mesh: &Mesh, to_view: &DAffine3) -> Pen {
         /// No narrower stroke is sure to cover a pixel's centre.
         const THINNEST: f32 = 0.75;
         let side = (self.pixels.max[0].min(self.pixels.max[1]) + 1) as f32;
         let fixed = |radius: f32| Pen { perspective: 0.0, least: radius, most: radius };
         match (mesh.topology, self.point_size, mesh.point_spacing()) {
-            (Topology::Lines, ..) => fixed(self.line_width.unwrap_or((side / 500.0).at_least(2.0 * THINNEST)) / 2.0),
+            (Topology::Lines, ..) => fixed(self.line_width / 2.0),
             (_, Some(size), _) => fixed(size / 2.0),
             (_, None, None) => fixed((side / 120.0).at_least(2.0 * THINNEST)),
             (_, None, Some(spacing)) => {

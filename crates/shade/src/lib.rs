@@ -29,5 +29,5 @@ pub use materials::Materials;
 pub use opacity::Opacity;
 pub use pbr::Surroundings;
 pub use pyramid::Pyramid;
-pub use shader::Shader;
+pub use shader::{Finish, Shader};
 pub use sky::{Environment, Panorama};

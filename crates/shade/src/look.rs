@@ -49,7 +49,7 @@ pub struct Phong {
 }
 
 /// Everything that affects shading but is not in the scene.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Look {
     /// The formula.
     pub shading: Shading,

@@ -15,9 +15,10 @@ use crate::texture::Lookup;
 use crate::{Look, Shading};
 
 /// All that shading needs of a scene and that no camera changes.
+#[derive(Clone)]
 pub struct Materials {
     pub(crate) look: Look,
-    pub(crate) recipes: Vec<Recipe>,
+    pub(crate) recipes: Vec<Arc<Recipe>>,
     pub(crate) alphas: Vec<Alpha>,
 }
 
@@ -50,8 +51,13 @@ impl Materials {
         for (material, (draft, requests)) in materials.iter().zip(drafts) {
             let recipe = Recipe { lookups: requests.list.into_iter().map(lookup).collect(), ..draft };
             self.alphas.push(Alpha::new(material, recipe.alpha.map.map(|(lookup, _)| &recipe.lookups[lookup])));
-            self.recipes.push(recipe);
+            self.recipes.push(recipe.into());
         }
+    }
+
+    /// Turns the environment to an angle, which needs no preparation.
+    pub fn turn_environment(&mut self, radians: f32) {
+        self.look.environment_turn = radians;
     }
 
     /// The look that they were prepared for.

@@ -19,6 +19,7 @@ pub enum Opacity {
 }
 
 /// A material's alpha, on its own.
+#[derive(Clone)]
 pub(crate) struct Alpha {
     mode: AlphaMode,
     factor: f32,

@@ -18,17 +18,30 @@ pub struct Shader<'a> {
     phong: Phong,
     exposure: f32,
     to_file_axes: Mat3,
-    /// Whether colours are left as light, with no exposure or tone mapping. Light above 1 is then squeezed in below 2,
-    /// or one bright sample would flood its pixel and leave a jagged edge.
-    pub raw: bool,
+    /// What becomes of the light.
+    pub finish: Finish,
+}
+
+/// What becomes of the light that a surface sends to the eye. Where it is not tone mapped, light above 1 is squeezed in
+/// below 2, or one bright sample would flood its pixel and leave a jagged edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Finish {
+    /// It is exposed and tone mapped.
+    Display,
+    /// It is only exposed.
+    Exposed,
+    /// It is left as it is.
+    Raw,
+}
+
+impl Finish {
+    /// The light that a squeezed value stands for.
+    pub fn unsqueeze(value: f32) -> f32 {
+        if value > 1.0 { 1.0 / (2.0 - value).at_least(1e-3) } else { value }
+    }
 }
 
 impl<'a> Shader<'a> {
-    /// The light that a raw colour stands for.
-    pub fn unsqueeze(raw: f32) -> f32 {
-        if raw > 1.0 { 1.0 / (2.0 - raw).at_least(1e-3) } else { raw }
-    }
-
     /// Places the lights in the view's space.
     pub fn new(materials: &'a Materials, scene: &Scene, space: &ViewSpace) -> Self {
         /// Above the camera and to its left.
@@ -56,7 +69,7 @@ impl<'a> Shader<'a> {
             phong: Phong { specular, ..look.phong },
             exposure: libm::exp2f(look.exposure),
             to_file_axes: space.rotation.transpose(),
-            raw: false,
+            finish: Finish::Display,
         }
     }
 
@@ -87,18 +100,7 @@ impl<'a> Shader<'a> {
         at: &mut Fragments<S>,
     ) -> Rgba<S> {
         let recipe = &self.materials.recipes[material];
-        if at.texels.len() < recipe.lookups.len() {
-            at.texels.resize(recipe.lookups.len(), [F::splat(simd, 0.0); 4]);
-        }
-        for (lookup, texel) in recipe.lookups.iter().zip(&mut at.texels) {
-            lookup.sample(simd, &at.uvs[lookup.uv_set], texel);
-        }
-        let (mut base, mut alpha) = (recipe.base_color.at(at), recipe.alpha.at(at));
-        if let Some(color) = &at.color {
-            base = if recipe.colorless { color.rgb } else { base * color.rgb };
-            alpha *= color.alpha;
-        }
-        let alpha = alpha.between(0.0, 1.0);
+        let Rgba { rgb: base, alpha } = self.base_color(simd, material, at);
         let color = match (&recipe.physical, recipe.shading) {
             (Some(physical), _) if at.has_normal => {
                 let light = pbr::shade(base, recipe.bumps.at(at), physical, self, surroundings, at);
@@ -114,6 +116,24 @@ impl<'a> Shader<'a> {
         Rgba { rgb: each!(channel in color => channel.between(0.0, 1.0)), alpha }
     }
 
+    /// Does all of a material's lookups, and gives its base colour with straight alpha.
+    #[inline(always)]
+    pub fn base_color<S: Simd>(&self, simd: S, material: usize, at: &mut Fragments<S>) -> Rgba<S> {
+        let recipe = &self.materials.recipes[material];
+        if at.texels.len() < recipe.lookups.len() {
+            at.texels.resize(recipe.lookups.len(), [F::splat(simd, 0.0); 4]);
+        }
+        for (lookup, texel) in recipe.lookups.iter().zip(&mut at.texels) {
+            lookup.sample(simd, &at.uvs[lookup.uv_set], texel);
+        }
+        let (mut rgb, mut alpha) = (recipe.base_color.at(at), recipe.alpha.at(at));
+        if let Some(color) = &at.color {
+            rgb = if recipe.colorless { color.rgb } else { rgb * color.rgb };
+            alpha *= color.alpha;
+        }
+        Rgba { rgb, alpha: alpha.between(0.0, 1.0) }
+    }
+
     /// The colour of the environment in a unit direction.
     #[simd]
     pub fn background<S: Simd>(&self, direction: V3<S>) -> V3<S> {
@@ -122,9 +142,10 @@ impl<'a> Shader<'a> {
 
     #[inline(always)]
     fn display<S: Simd>(&self, light: V3<S>) -> V3<S> {
-        if self.raw {
+        let light = if self.finish == Finish::Raw { light } else { light * self.exposure };
+        if self.finish != Finish::Display {
             return each!(channel in light => channel.between(0.0, 1.0) + (1.0 - 1.0 / channel.at_least(1.0)));
         }
-        each!(channel in self.materials.look.tonemap.apply(light * self.exposure) => channel.between(0.0, 1.0))
+        each!(channel in self.materials.look.tonemap.apply(light) => channel.between(0.0, 1.0))
     }
 }

@@ -3,8 +3,9 @@
 use stenope_core::glam::{DAffine3, Mat3, Vec2, Vec3};
 use stenope_core::simd::Level;
 use stenope_core::{
-    Axis, Camera, Color, Image, Lens, Limit, Material, Mesh, MeshData, Part, Scene, SceneData, Topology, color,
+    Axis, Camera, Color, Image, Lens, Limit, Material, Mesh, MeshData, Part, Scene, SceneData, Topology,
 };
+use stenope_export::overlay;
 use stenope_raster::{Rasterizer, Samples, Settings};
 use stenope_shade::{Look, Materials};
 
@@ -21,20 +22,14 @@ pub(crate) fn draw(picture: &mut Image, camera: &Camera, level: Level) {
     let shorter = picture.width().min(picture.height());
     let side = (shorter / 6).max(56).min(shorter);
     let Some(scene) = arrows(camera.pose.matrix3.transpose().as_mat3()) else { return };
-    let line_width = Some((side as f32 / 55.0).at_least(1.4));
+    let line_width = (side as f32 / 55.0).at_least(1.4);
     let settings = Settings { samples: Samples::Sixteen, line_width, ..Settings::plain([side; 2]) };
     let lens = Lens::Orthographic { height: 2.0 };
     let camera = Camera { pose: DAffine3::IDENTITY, lens, near: f64::NEG_INFINITY, far: f64::INFINITY };
     let mut rasterizer = Rasterizer::new(settings, level);
     rasterizer.draw(&scene, &Materials::new(&scene.materials, Look::default()), &camera);
 
-    let (width, top) = (picture.width() as usize, (picture.height() - side) as usize);
-    let rows =
-        picture.pixels_mut().chunks_mut(width).skip(top).zip(rasterizer.picture().pixels().chunks(side as usize));
-    for (below, &above) in rows.flat_map(|(below, above)| below.iter_mut().zip(above)).filter(|(_, above)| above[3] > 0)
-    {
-        *below = over(above, *below);
-    }
+    overlay::paste(picture, rasterizer.picture(), [0, (picture.height() - side) as i32]);
 }
 
 /// In the camera's axes, within the square from −1 to 1.
@@ -64,13 +59,4 @@ fn arrows(to_camera: Mat3) -> Option<Scene> {
     let materials =
         COLORS.map(|color| Material { base_color: Some(Color::Srgb(color)), unlit: true, ..Material::default() });
     Scene::new(SceneData::flat((0..3).map(arrow).collect::<Option<_>>()?, materials.into(), Axis::Y)).ok()
-}
-
-fn over(above: [u8; 4], below: [u8; 4]) -> [u8; 4] {
-    let [above, below] = [above, below].map(|pixel| {
-        let [red, green, blue, alpha] = pixel.map(|byte| f32::from(byte) / 255.0);
-        Vec3::new(red, green, blue).map(color::decode).extend(1.0) * alpha
-    });
-    let sum = above + below * (1.0 - above.w);
-    (sum.truncate() / sum.w).map(color::encode).extend(sum.w).to_array().map(|value| (value * 255.0).round() as u8)
 }

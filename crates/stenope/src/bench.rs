@@ -30,14 +30,19 @@ impl Bench {
         if frames == 0 {
             return Err(Error::option("frames must be at least 1"));
         }
+        if options.sheet == Some(true) || options.moves() {
+            return Err(Error::option("a benchmark times one view: leave out sheet and motion"));
+        }
         let start = Instant::now();
         let mut renderer = Renderer::new(model, options)?;
+        renderer.stage(0)?;
         let prepare = start.elapsed();
-        renderer.draw()?;
+        renderer.draw(0)?;
         let mut times = Vec::new();
         for _ in 0..frames {
             let start = Instant::now();
-            renderer.draw()?;
+            renderer.forget_framing();
+            renderer.draw(0)?;
             times.push(start.elapsed());
         }
         times.sort();
@@ -47,7 +52,7 @@ impl Bench {
             median: (times[(frames - 1) / 2] + times[frames / 2]) / 2,
             threads: rayon::current_num_threads(),
             simd: level_name(machine::level()?),
-            picture: renderer.finish(),
+            picture: Picture { warnings: renderer.warnings(), image: renderer.into_image() },
         })
     }
 }

@@ -3,49 +3,93 @@
 use stenope_core::glam::{DAffine3, DMat3, DVec3};
 use stenope_core::{Axis, Camera, Lens, Limit, Scene};
 
+use crate::motion::Turn;
 use crate::{Error, RenderOptions, View};
 
 const DEFAULT_FOV: f64 = 30.0;
 /// The share of the picture's width or height that a framed model spans.
 const FILL: f64 = 0.9;
 
-/// The camera that the options ask for, in a scene that has something to draw.
-pub(crate) fn camera(scene: &Scene, options: &RenderOptions) -> Result<Camera, Error> {
-    if let Some(index) = options.camera {
-        return file_camera(scene, index);
-    }
-    let (centre, radius, compass) = (scene.centre(), scene.radius(), compass(scene, options));
-    let fov = options.fov.unwrap_or(DEFAULT_FOV).to_radians();
-    let (slope, ortho) = (libm::tan(fov / 2.0), options.ortho == Some(true));
-    let target = options.target.map(DVec3::from);
+/// One placing of the camera, which holds for all frames as it turns.
+pub(crate) struct Framing {
+    /// What the camera turns about.
+    pivot: DVec3,
+    /// Of the model in all its poses.
+    radius: f64,
+    compass: DMat3,
+    /// If the camera is to find its own place: its axes, and all that it must see.
+    outline: Option<(DMat3, Outline)>,
+}
 
-    let (pose, height) = match options.eye.map(DVec3::from) {
-        Some(eye) => {
-            let forward = target.unwrap_or(centre) - eye;
-            (aim(eye, forward, compass)?, 2.0 * slope * forward.length())
-        }
-        None => {
-            let axes = compass * options.view.unwrap_or_default().turn();
-            let [width, height] = options.pixels().map(f64::from);
-            let outline = Outline::new(scene, axes, centre, [slope * FILL * width / height, slope * FILL]);
-            let target = target.map(|target| axes.transpose() * (target - centre));
-            let (eye, height) =
-                if ortho { outline.fit_parallel(target, radius) } else { (outline.fit(target, radius), 0.0) };
-            (DAffine3 { matrix3: axes, translation: centre + axes * eye }, height)
-        }
-    };
-    if ortho {
-        return Ok(Camera { pose, lens: Lens::Orthographic { height }, near: 0.0, far: f64::INFINITY });
+impl Framing {
+    /// For a scene that stays within `bounds`.
+    pub(crate) fn new(scene: &Scene, [min, max]: [DVec3; 2], options: &RenderOptions) -> Self {
+        let (compass, [width, height]) = (compass(scene, options), options.pixels().map(f64::from));
+        let slope = libm::tan(fov(options) / 2.0) * FILL;
+        let outline = (options.eye.is_none() && options.camera.is_none()).then(|| {
+            (compass * options.view.unwrap_or_default().turn(), Outline::new([slope * width / height, slope]))
+        });
+        let radius = Some(min.distance(max) / 2.0).filter(|&radius| radius > 0.0).unwrap_or(1.0);
+        Self { pivot: options.target.map_or(min.midpoint(max), DVec3::from), radius, compass, outline }
     }
-    // Depth is just as precise with a very near plane, which matters when the camera is inside the model.
-    let clearance = (pose.translation - centre).dot(pose.matrix3.z_axis) - radius;
-    let focus = target.map_or(radius, |target| target.distance(pose.translation).at_most(radius));
-    Ok(Camera {
-        pose,
-        lens: Lens::Perspective { fov },
-        near: (clearance / 2.0).at_least(focus * 1e-4),
-        far: f64::INFINITY,
-    })
+
+    /// Whether [`Self::include`] changes anything.
+    pub(crate) fn follows_model(&self) -> bool {
+        self.outline.is_some()
+    }
+
+    /// Makes room for one frame.
+    pub(crate) fn include(&mut self, scene: &Scene, turn: Turn) {
+        if let Some((axes, outline)) = &mut self.outline {
+            outline.include(scene, turn.rotation(*axes, self.compass) * *axes, self.pivot);
+        }
+    }
+
+    /// The camera of one frame.
+    pub(crate) fn camera(&self, scene: &Scene, options: &RenderOptions, turn: Turn) -> Result<Camera, Error> {
+        let pivot = self.pivot;
+        let turned = |pose: DAffine3| {
+            let rotation = turn.rotation(pose.matrix3, self.compass);
+            DAffine3 { matrix3: rotation, translation: pivot - rotation * pivot } * pose
+        };
+        if let Some(index) = options.camera {
+            return file_camera(scene, index).map(|camera| Camera { pose: turned(camera.pose), ..camera });
+        }
+        let (fov, ortho) = (fov(options), options.ortho == Some(true));
+        let (pose, height) = match &self.outline {
+            Some((axes, outline)) => {
+                // Views from all sides keep the model in their middle.
+                let target =
+                    (options.target.is_some() || matches!(turn, Turn::Orbit(_) | Turn::To(_))).then_some(DVec3::ZERO);
+                let (eye, height) = if ortho {
+                    outline.fit_parallel(target, self.radius)
+                } else {
+                    (outline.fit(target, self.radius), 0.0)
+                };
+                (turned(DAffine3 { matrix3: *axes, translation: pivot + *axes * eye }), height)
+            }
+            None => {
+                let eye = DVec3::from(options.eye.unwrap_or_default());
+                (turned(aim(eye, pivot - eye, self.compass)?), 2.0 * libm::tan(fov / 2.0) * pivot.distance(eye))
+            }
+        };
+        if ortho {
+            return Ok(Camera { pose, lens: Lens::Orthographic { height }, near: 0.0, far: f64::INFINITY });
+        }
+        // Depth is just as precise with a very near plane, which matters when the camera is inside the model.
+        let clearance = (pose.translation - scene.centre()).dot(pose.matrix3.z_axis) - scene.radius();
+        let focus = pivot.distance(pose.translation).at_most(self.radius);
+        Ok(Camera {
+            pose,
+            lens: Lens::Perspective { fov },
+            near: (clearance / 2.0).at_least(focus * 1e-4),
+            far: f64::INFINITY,
+        })
+    }
+}
+
+fn fov(options: &RenderOptions) -> f64 {
+    options.fov.unwrap_or(DEFAULT_FOV).to_radians()
 }
 
 fn file_camera(scene: &Scene, index: usize) -> Result<Camera, Error> {
@@ -73,22 +117,13 @@ fn aim(eye: DVec3, forward: DVec3, compass: DMat3) -> Result<DAffine3, Error> {
 
 impl View {
     /// From the camera's axes to the model's right, up and front.
-    fn turn(self) -> DMat3 {
-        let (azimuth, elevation) = match self {
-            Self::Angles { azimuth, elevation } => (azimuth, elevation),
-            Self::Front => (0.0, 0.0),
-            Self::Back => (180.0, 0.0),
-            Self::Left => (-90.0, 0.0),
-            Self::Right => (90.0, 0.0),
-            Self::Top => (0.0, 90.0),
-            Self::Bottom => (0.0, -90.0),
-            Self::Iso => (45.0, libm::atan(0.5f64.sqrt()).to_degrees()),
-        };
+    pub(crate) fn turn(self) -> DMat3 {
+        let [azimuth, elevation] = self.angles();
         DMat3::from_rotation_y(azimuth.to_radians()) * DMat3::from_rotation_x(-elevation.to_radians())
     }
 }
 
-/// The planes that touch the model, in the camera's axes about the model's centre.
+/// The planes that touch the model, in the camera's axes about the point that it turns on.
 struct Outline {
     /// Across, then up.
     spans: [Span; 2],
@@ -107,18 +142,22 @@ struct Span {
 }
 
 impl Outline {
-    fn new(scene: &Scene, axes: DMat3, centre: DVec3, slopes: [f64; 2]) -> Self {
+    /// Around nothing.
+    fn new(slopes: [f64; 2]) -> Self {
+        let nowhere = [f64::NEG_INFINITY; 2];
+        Self { spans: slopes.map(|slope| Span { slope, straight: nowhere, leaning: nowhere }), front: nowhere[0] }
+    }
+
+    fn include(&mut self, scene: &Scene, axes: DMat3, pivot: DVec3) {
         let (x, y, z) = (axes.x_axis, axes.y_axis, axes.z_axis);
-        let [lean_x, lean_y] = slopes.map(|slope| z * slope);
+        let [lean_x, lean_y] = [0, 1].map(|axis| z * self.spans[axis].slope);
         let directions = [-x, x, lean_x - x, lean_x + x, -y, y, lean_y - y, lean_y + y, z];
-        let reach = scene.reach(directions);
-        let from_centre = |i: usize| reach[i] - directions[i].dot(centre);
-        let span = |axis: usize| Span {
-            slope: slopes[axis],
-            straight: [0, 1].map(|i| from_centre(4 * axis + i)),
-            leaning: [2, 3].map(|i| from_centre(4 * axis + i)),
-        };
-        Self { spans: [span(0), span(1)], front: from_centre(8) }
+        let spans = self.spans.iter_mut().flat_map(|span| span.straight.iter_mut().chain(&mut span.leaning));
+        for ((farthest, reach), direction) in
+            spans.chain([&mut self.front]).zip(scene.reach(directions)).zip(directions)
+        {
+            *farthest = farthest.at_least(reach - direction.dot(pivot));
+        }
     }
 
     /// The nearest eye that sees all of the model, with the model or else the target in the middle.

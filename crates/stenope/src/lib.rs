@@ -15,23 +15,34 @@
 //! left out, or not visible.
 
 mod axes;
+mod batch;
 mod bench;
+mod cache;
+mod dataset;
 mod error;
+mod files;
 mod framing;
 mod info;
 mod machine;
 mod model;
+mod motion;
 mod options;
+mod output;
 mod picture;
 mod renderer;
+mod sheet;
 mod stage;
+mod wireframe;
 
+pub use batch::{Batch, Report};
 pub use bench::Bench;
 pub use error::{Error, ErrorKind};
 pub use info::{AnimationInfo, Bounds, CameraInfo, Info, LampInfo, MaterialInfo, SceneInfo, TextureInfo, VariantInfo};
 pub use machine::with_threads;
-pub use model::Model;
+pub use model::{Frames, Model};
 pub use options::{
-    Axis, Background, Color, Environment, Gamma, LoadOptions, Mode, OptionInfo, RenderOptions, Shading, Tonemap, View,
+    Axis, Background, Color, DatasetOptions, Environment, Format, Gamma, Hidden, LoadOptions, Mode, OptionInfo, Pass,
+    RenderOptions, Shading, TextOptions, Tonemap, View,
 };
+pub use output::Saved;
 pub use picture::Picture;

@@ -1,18 +1,29 @@
 //! A loaded model.
 
 use std::fs::File;
-use std::io::Read;
-use std::path::Path;
+use std::io::{Read, Write};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use stenope_import::{Files, Folder, NoFiles};
 
+use crate::cache::Cache;
 use crate::machine::in_pool;
 use crate::renderer::Renderer;
-use crate::{Bench, Error, ErrorKind, Info, LoadOptions, Picture, RenderOptions};
+use crate::{
+    Bench, DatasetOptions, Error, ErrorKind, Format, Info, LoadOptions, Picture, RenderOptions, Saved, dataset, output,
+    sheet,
+};
 
 /// A model in memory, with its textures. Load it once, and render it from any number of views and threads.
 #[derive(Clone, Debug)]
-pub struct Model(pub(crate) stenope_import::Model);
+pub struct Model {
+    pub(crate) content: stenope_import::Model,
+    /// The canonical paths of the files that it was read from.
+    sources: Vec<PathBuf>,
+    cache: Arc<Mutex<Cache>>,
+}
 
 impl Model {
     /// Reads a model file, and the files beside or below it that it names. The format is told by content.
@@ -29,14 +40,18 @@ impl Model {
         let home = path.parent().filter(|parent| *parent != "").unwrap_or(Path::new("."));
         let folder = folder(home, options.root.as_deref().unwrap_or(home))?.of_model(path);
         let extension = path.extension().and_then(|extension| extension.to_str());
-        Self::read(file, size, extension, &folder, options).map_err(|error| error.in_file(path))
+        let model = Self::read(file, size, extension, &folder, options).map_err(|error| error.in_file(path))?;
+        Ok(Self { sources: folder.into_read().into_iter().chain(path.canonicalize()).collect(), ..model })
     }
 
     /// Reads a model from bytes or a stream. Files that it names are looked for in [`LoadOptions::root`], if that is set.
     pub fn from_reader(reader: impl Read, options: &LoadOptions) -> Result<Self, Error> {
         options.check()?;
         match &options.root {
-            Some(root) => Self::read(reader, 0, None, &folder(root, root)?, options),
+            Some(root) => {
+                let folder = folder(root, root)?;
+                Self::read(reader, 0, None, &folder, options).map(|model| Self { sources: folder.into_read(), ..model })
+            }
             None => Self::read(reader, 0, None, &NoFiles, options),
         }
     }
@@ -61,28 +76,86 @@ impl Model {
         }
         in_pool(|| {
             stenope_import::read_chosen(bytes, extension, files, limits, options.choice())
-                .map(Self)
+                .map(|content| Self { content, sources: Vec::new(), cache: Arc::default() })
                 .map_err(Error::import)
         })
     }
 
     /// What was repaired or left out while reading.
     pub fn warnings(&self) -> &[String] {
-        &self.0.warnings
+        &self.content.warnings
     }
 
     /// What the file holds.
     pub fn info(&self) -> Info {
-        Info::of(&self.0)
+        Info::of(&self.content)
     }
 
-    /// Draws a picture. A model with nothing to draw is an error.
+    /// Draws a picture, or the first frame of a motion. A model with nothing to draw is an error.
     pub fn render(&self, options: &RenderOptions) -> Result<Picture, Error> {
+        let options = &options.for_format(options.format.unwrap_or(Format::Png))?;
         in_pool(|| {
+            if options.sheet == Some(true) {
+                return sheet::draw(self, options);
+            }
             let mut renderer = Renderer::new(self, options)?;
-            renderer.draw()?;
-            Ok(renderer.finish())
+            renderer.draw(0)?;
+            Ok(Picture { warnings: renderer.warnings(), image: renderer.into_image() })
         })
+    }
+
+    /// Draws the frames of a turntable or an animation, one at a time.
+    pub fn frames(&self, options: &RenderOptions) -> Result<Frames<'_>, Error> {
+        if options.sheet == Some(true) {
+            return Err(Error::option("a sheet has no frames"));
+        }
+        let options = &options.for_format(options.format.unwrap_or(Format::Png))?;
+        let renderer = in_pool(|| Renderer::new(self, options))?;
+        Ok(Frames { rest: 0..renderer.frames(), renderer })
+    }
+
+    /// Draws to a file, in the options' format or else the one that its extension stands for. With `{frame}` in the
+    /// path, each frame gets a file of its own. A file appears whole or not at all, and never over one that was read.
+    pub fn save(&self, path: impl AsRef<Path>, options: &RenderOptions) -> Result<Saved, Error> {
+        let path = path.as_ref();
+        in_pool(|| output::save(self, path, options))
+    }
+
+    /// Draws to a stream, in the options' format or else as PNG, and returns any warnings. In a format that has no
+    /// animation, frames follow one another.
+    pub fn write(&self, out: impl Write + Send, options: &RenderOptions) -> Result<Vec<String>, Error> {
+        in_pool(|| output::write(self, out, options))
+    }
+
+    /// Fills a folder with views from many sides, exact data for each of their pixels, and `transforms.json`.
+    pub fn save_dataset(
+        &self,
+        folder: impl AsRef<Path>,
+        options: &RenderOptions,
+        dataset: &DatasetOptions,
+    ) -> Result<Saved, Error> {
+        let folder = folder.as_ref();
+        in_pool(|| dataset::save(self, folder, options, dataset))
+    }
+
+    /// The files that it was read from: its own, and its buffers, material libraries and textures.
+    pub fn sources(&self) -> &[PathBuf] {
+        &self.sources
+    }
+
+    pub(crate) fn sources_with(&self, options: &RenderOptions) -> Vec<PathBuf> {
+        self.sources.iter().chain(options.env.iter().flat_map(|env| &env.source)).cloned().collect()
+    }
+
+    /// A picture that is drawn meanwhile does without. No lock is ever waited for, which a `fork` could leave held.
+    pub(crate) fn take_cache(&self) -> Cache {
+        self.cache.try_lock().map(|mut cache| std::mem::take(&mut *cache)).unwrap_or_default()
+    }
+
+    pub(crate) fn keep_cache(&self, cache: Cache) {
+        if let Ok(mut kept) = self.cache.try_lock() {
+            *kept = cache;
+        }
     }
 
     /// Draws the same picture once to warm up, then `frames` times against the clock.
@@ -90,6 +163,27 @@ impl Model {
         in_pool(|| Bench::run(self, options, frames))
     }
 }
+
+/// The frames of a motion. One framing holds for all of them.
+pub struct Frames<'a> {
+    renderer: Renderer<'a>,
+    rest: Range<usize>,
+}
+
+impl Iterator for Frames<'_> {
+    type Item = Result<Picture, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let (frame, renderer) = (self.rest.next()?, &mut self.renderer);
+        Some(in_pool(|| Ok(Picture { image: renderer.draw(frame)?.clone(), warnings: renderer.warnings() })))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.rest.size_hint()
+    }
+}
+
+impl ExactSizeIterator for Frames<'_> {}
 
 fn folder(home: &Path, root: &Path) -> Result<Folder, Error> {
     Folder::new(home, root).map_err(|error| Error::io(root, error))

@@ -1,12 +1,13 @@
-//! A finished picture, and saving it.
+//! A finished picture.
 
-use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use stenope_core::Image;
+use stenope_core::{FloatImage, Image};
+use stenope_export::{Gif, Palette, overlay};
 
-use crate::Error;
+use crate::files::{self, Failure};
+use crate::{Error, ErrorKind, Format, TextOptions, machine};
 
 /// A finished picture.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,6 +17,19 @@ pub struct Picture {
 }
 
 impl Picture {
+    /// Reads a PNG, JPEG, WebP, GIF, TGA, BMP, TIFF or KTX2 file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let bytes = std::fs::read(path).map_err(|error| Error::io(path, error))?;
+        Self::from_bytes(&bytes).map_err(|error| error.in_file(path))
+    }
+
+    /// Like [`Picture::open`], from a file's content.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let (image, warnings) = machine::in_pool(|| stenope_import::read_picture(bytes).map_err(Error::import))?;
+        Ok(Self { image, warnings })
+    }
+
     /// Pixels in a row.
     pub fn width(&self) -> u32 {
         self.image.width()
@@ -36,37 +50,66 @@ impl Picture {
         &self.warnings
     }
 
-    /// Writes it as a PNG.
-    pub fn write_png(&self, out: impl Write) -> io::Result<()> {
-        let mut out = BufWriter::new(out);
-        stenope_export::png(&self.image, &mut out)?;
-        out.flush()
+    /// The picture as lines of characters.
+    pub fn to_text(&self, options: &TextOptions) -> Result<String, Error> {
+        options.write(&self.image)
     }
 
-    /// Saves it under a name that ends in `.png`. The file appears whole or not at all.
+    /// Writes it in any format but SVG. Text gets 80 columns.
+    pub fn write(&self, format: Format, out: impl Write + Send) -> Result<(), Error> {
+        machine::in_pool(|| to_stream(out, |out| encode(&self.image, format, 80, out)))
+    }
+
+    /// Saves it in the format that the name's extension stands for, or else as PNG. The file appears whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let path = path.as_ref();
-        if path.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("png")) {
-            return Err(Error::option("pictures are saved as PNG, so the name must end in .png").in_file(path));
-        }
-        write_whole(path, |file| self.write_png(file)).map_err(|error| Error::io(path, error))
+        let (path, format) = (path.as_ref(), format_of(path.as_ref())?);
+        machine::in_pool(|| files::save(path, &[], |out| encode(&self.image, format, 80, out)))
     }
 }
 
-/// Writes beside the file, then renames.
-fn write_whole(path: &Path, write: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {
-    // A link is followed, and a device or a pipe is written to: a rename would replace them.
-    if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
-        return write(&File::create(path)?);
+pub(crate) fn format_of(path: &Path) -> Result<Format, Error> {
+    let known = "png, jpg, webp, exr, gif, apng, svg or txt";
+    let unknown =
+        || Error::option(format_args!("the name must end in {known}, unless a format is given")).in_file(path);
+    Format::of_path(path).or(path.extension().is_none().then_some(Format::Png)).ok_or_else(unknown)
+}
+
+/// A reader that has seen enough and left is not a failure.
+pub(crate) fn to_stream(
+    out: impl Write,
+    write: impl FnOnce(&mut dyn Write) -> Result<(), Failure>,
+) -> Result<(), Error> {
+    let mut out = BufWriter::new(out);
+    match write(&mut out).and_then(|()| Ok(out.flush()?)) {
+        Err(Failure::Drawing(error)) => Err(error),
+        Err(Failure::Writing(error)) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::new(ErrorKind::Io, format_args!("cannot write: {error}")))
+        }
+        _ => Ok(()),
     }
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    if !folder.is_dir() {
-        return Err(io::Error::new(io::ErrorKind::NotFound, "its folder does not exist"));
-    }
-    // Created as any new file is, not with a temporary file's private permissions.
-    let draft = tempfile::Builder::new().prefix(".stenope").make_in(folder, |draft| File::create_new(draft))?;
-    write(draft.as_file())?;
-    draft.persist(&path)?;
-    Ok(())
+}
+
+/// `columns` is for text.
+pub(crate) fn encode(image: &Image, format: Format, columns: u32, out: &mut dyn Write) -> Result<(), Failure> {
+    let size = [image.width(), image.height()];
+    Ok(match format {
+        Format::Png | Format::Apng => stenope_export::png(image, out),
+        Format::Jpeg => stenope_export::jpeg(image, out),
+        Format::Webp => stenope_export::webp(image, out),
+        Format::Exr => {
+            let light = |[x, y]: [u32; 2]| overlay::to_light(image.pixels()[(y * size[0] + x) as usize]);
+            stenope_export::exr(&FloatImage::from_fn(size, light), out)
+        }
+        Format::Gif => {
+            let mut gif = Gif::new(out, size, Palette::new(Palette::sample(image).collect()), 1.0)?;
+            gif.push(image).and_then(|()| gif.finish())
+        }
+        Format::Svg => return Err(Error::option("SVG is drawn from a model, not from pixels").into()),
+        Format::Ascii | Format::Blocks | Format::Braille => {
+            out.write_all(TextOptions::new().format(format).width(columns).write(image)?.as_bytes())
+        }
+        Format::Kitty => stenope_export::kitty(image, out),
+        Format::Iterm => stenope_export::iterm(image, out),
+        Format::Sixel => stenope_export::sixel(image, out),
+    }?)
 }

@@ -1,48 +1,187 @@
 //! A model and options, made ready to draw frames.
 
-use stenope_core::simd::Level;
-use stenope_raster::Rasterizer;
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
+use stenope_core::glam::DVec3;
+use stenope_core::simd::Level;
+use stenope_core::{Camera, FloatImage, Image, Scene};
+use stenope_raster::{Rasterizer, Sight};
+use stenope_shade::{Environment, Materials};
+
+use crate::cache::Cache;
+use crate::framing::Framing;
+use crate::motion::{Motion, Turn};
 use crate::stage::Stage;
-use crate::{Error, ErrorKind, Model, Picture, RenderOptions, axes, framing, machine};
+use crate::wireframe::Segments;
+use crate::{Error, ErrorKind, Mode, Model, RenderOptions, axes, framing, machine, wireframe};
 
 pub(crate) struct Renderer<'a> {
-    stage: Stage<'a>,
-    options: &'a RenderOptions,
+    model: &'a Model,
+    pub(crate) options: RenderOptions,
+    motion: Motion<'a>,
     level: Level,
+    cache: Cache,
+    /// Around the model in all its poses.
+    bounds: [DVec3; 2],
+    framing: Option<Framing>,
+    /// The latest pose, and its time.
+    stage: Option<(f64, Stage)>,
     rasterizer: Rasterizer,
-    shows_something: bool,
+    /// The frames in which nothing showed.
+    empty: BTreeSet<usize>,
 }
 
 impl<'a> Renderer<'a> {
-    /// Does all the work that no camera changes.
-    pub(crate) fn new(model: &'a Model, options: &'a RenderOptions) -> Result<Self, Error> {
+    /// For the frames that the options ask for.
+    pub(crate) fn new(model: &'a Model, options: &RenderOptions) -> Result<Self, Error> {
         options.check()?;
-        let (scene, level) = (&model.0.scene, machine::level()?);
-        if scene.bounds().is_none() {
-            return Err(Error::new(ErrorKind::InvalidFile, "there is nothing to draw: no triangles, lines or points"));
-        }
-        let (stage, rasterizer) =
-            (Stage::new(scene, options, level)?, Rasterizer::new(options.raster_settings(), level));
-        Ok(Self { stage, options, level, rasterizer, shows_something: false })
+        Self::for_motion(model, options, Motion::new(model, options)?)
     }
 
-    pub(crate) fn draw(&mut self) -> Result<(), Error> {
-        let camera = framing::camera(&self.stage.scene, self.options)?;
-        self.shows_something = self.rasterizer.draw(&*self.stage.seen_from(&camera)?, &self.stage.materials, &camera);
+    /// The options must have been checked.
+    pub(crate) fn for_motion(model: &'a Model, options: &RenderOptions, motion: Motion<'a>) -> Result<Self, Error> {
+        let mut bounds = [DVec3::INFINITY, DVec3::NEG_INFINITY];
+        for moment in motion.shots.chunk_by(|a, b| a.seconds == b.seconds) {
+            let nothing =
+                || Error::new(ErrorKind::InvalidFile, "there is nothing to draw: no triangles, lines or points");
+            let [min, max] = motion.pose(moment[0].seconds)?.bounds().ok_or_else(nothing)?;
+            bounds = [bounds[0].min(min), bounds[1].max(max)];
+        }
+        let (level, options) = (machine::level()?, options.clone());
+        let (rasterizer, cache) = (Rasterizer::new(options.raster_settings(), level), model.take_cache());
+        Ok(Self {
+            model,
+            options,
+            motion,
+            level,
+            cache,
+            bounds,
+            framing: None,
+            stage: None,
+            rasterizer,
+            empty: BTreeSet::new(),
+        })
+    }
+
+    pub(crate) fn frames(&self) -> usize {
+        self.motion.shots.len()
+    }
+
+    /// Does all the work for a frame that no camera changes.
+    pub(crate) fn stage(&mut self, frame: usize) -> Result<&mut Stage, Error> {
+        let seconds = self.motion.shots[frame].seconds;
+        let stage = match self.stage.take().filter(|(time, _)| *time == seconds) {
+            Some((_, stage)) => stage,
+            None => {
+                let mut stage = Stage::new(self.motion.pose(seconds)?, &self.options, &mut self.cache)?;
+                if self.options.ground == Some(true) {
+                    let floor = self.bounds[0].dot(framing::compass(&stage.scene, &self.options).y_axis);
+                    stage.add_ground(&self.options, floor, self.level)?;
+                }
+                stage
+            }
+        };
+        Ok(&mut self.stage.insert((seconds, stage)).1)
+    }
+
+    /// Has the next frame find its camera afresh, as it would if the camera had moved.
+    pub(crate) fn forget_framing(&mut self) {
+        self.framing = None;
+    }
+
+    /// One framing holds the model in every frame.
+    pub(crate) fn camera(&mut self, frame: usize) -> Result<Camera, Error> {
+        let framing = match self.framing.take() {
+            Some(framing) => framing,
+            None => {
+                let mut framing = Framing::new(&self.model.content.scene, self.bounds, &self.options);
+                for frame in 0..if framing.follows_model() { self.frames() } else { 0 } {
+                    let turn = self.motion.shots[frame].turn;
+                    framing.include(&self.stage(frame)?.scene, turn);
+                }
+                framing
+            }
+        };
+        let (turn, scene) = (self.motion.shots[frame].turn, self.stage(frame)?.scene.clone());
+        self.framing.insert(framing).camera(&scene, &self.options, turn)
+    }
+
+    /// All that a frame is drawn from.
+    fn shoot(&mut self, frame: usize) -> Result<(Arc<Scene>, Materials, Camera), Error> {
+        let (camera, turn) = (self.camera(frame)?, self.motion.shots[frame].turn);
+        let stage = self.stage(frame)?;
+        let mut materials = stage.materials.clone();
+        if let (Turn::Table(angle), Environment::Panorama(_)) = (turn, &materials.look().environment) {
+            materials.turn_environment(materials.look().environment_turn - angle as f32);
+        }
+        Ok((stage.seen_from(&camera)?, materials, camera))
+    }
+
+    pub(crate) fn draw(&mut self, frame: usize) -> Result<&Image, Error> {
+        let (scene, materials, camera) = self.shoot(frame)?;
+        let shows = if self.options.mode == Some(Mode::Wire) {
+            let lines = wireframe::project(&scene, &materials, &camera, &self.options, &mut self.cache);
+            wireframe::draw(&lines.concat(), &self.options, &mut self.rasterizer)?
+        } else {
+            self.rasterizer.draw(&scene, &materials, &camera)
+        };
+        self.empty.extend((!shows).then_some(frame));
         if self.options.axes == Some(true) {
             axes::draw(self.rasterizer.picture_mut(), &camera, self.level);
         }
-        Ok(())
+        Ok(self.rasterizer.picture())
     }
 
-    /// The last frame.
-    pub(crate) fn finish(self) -> Picture {
-        let empty = "the picture is empty: the model is out of view, seen edge on or from behind, or invisible";
-        let mut warnings = if self.shows_something { Vec::new() } else { vec![empty.into()] };
-        if self.stage.scene.lamps.is_empty() && self.options.lacks_sky() {
+    /// A shaded frame as linear light.
+    pub(crate) fn draw_light(&mut self, frame: usize) -> Result<FloatImage, Error> {
+        let (scene, materials, camera) = self.shoot(frame)?;
+        let (light, shows) = self.rasterizer.draw_light(&scene, &materials, &camera);
+        self.empty.extend((!shows).then_some(frame));
+        Ok(light)
+    }
+
+    /// A frame's wireframe: each node's name, and its segments in pixels.
+    pub(crate) fn lines(&mut self, frame: usize) -> Result<Vec<(String, Segments)>, Error> {
+        let (scene, materials, camera) = self.shoot(frame)?;
+        let lines = wireframe::project(&scene, &materials, &camera, &self.options, &mut self.cache);
+        let names = scene.instances().iter().map(|instance| scene.nodes[instance.node as usize].name.to_string());
+        let named: Vec<_> = names.zip(lines).filter(|(_, segments)| !segments.is_empty()).collect();
+        self.empty.extend(named.is_empty().then_some(frame));
+        Ok(named)
+    }
+
+    /// What each pixel of a frame shows of the file's own content, and that content.
+    pub(crate) fn sights(&mut self, frame: usize) -> Result<(Vec<Sight>, Arc<Scene>), Error> {
+        let (camera, scene) = (self.camera(frame)?, self.motion.pose(self.motion.shots[frame].seconds)?);
+        let (settings, level) = (self.options.raster_settings(), self.level);
+        let sights = stenope_raster::sights(&scene, &self.stage(frame)?.materials, &camera, &settings, level);
+        self.empty.extend(sights.iter().all(|sight| sight.instance == 0).then_some(frame));
+        Ok((sights, scene))
+    }
+
+    /// Reasons to doubt the frames so far.
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        const CAUSE: &str = "the model is out of view, seen edge on or from behind, or invisible";
+        let mut warnings = match (self.empty.len(), self.frames()) {
+            (0, _) => Vec::new(),
+            (_, 1) => vec![format!("the picture is empty: {CAUSE}")],
+            (empty, frames) => vec![format!("{empty} of {frames} frames came out empty: {CAUSE}")],
+        };
+        if self.model.content.scene.lamps.is_empty() && self.options.lacks_sky() {
             warnings.push("nothing lights the model: env is none, and the file has no lamps".into());
         }
-        Picture { image: self.rasterizer.into_picture(), warnings }
+        warnings
+    }
+
+    /// The last frame, without a copy.
+    pub(crate) fn into_image(mut self) -> Image {
+        std::mem::replace(self.rasterizer.picture_mut(), Image::blank(1, 1))
+    }
+}
+
+impl Drop for Renderer<'_> {
+    fn drop(&mut self) {
+        self.model.keep_cache(std::mem::take(&mut self.cache));
     }
 }

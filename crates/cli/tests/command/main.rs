@@ -1,8 +1,12 @@
 //! The real binary, in a scratch folder.
 
+mod batch;
 mod failures;
+mod formats;
 mod info;
 mod results;
+#[cfg(unix)]
+mod terminal;
 
 use std::path::PathBuf;
 use std::process::{Command, Output};

@@ -1,8 +1,8 @@
-//! WebP, TGA, BMP and TIFF, whose decoders share one interface. Of several frames or pages, the first is read.
+//! WebP, GIF, TGA, BMP and TIFF, whose decoders share one interface. Of several frames or pages, the first is read.
 
 use std::io::{Cursor, Read};
 
-use image::codecs::{bmp::BmpDecoder, tga::TgaDecoder, tiff::TiffDecoder, webp::WebPDecoder};
+use image::codecs::{bmp::BmpDecoder, gif::GifDecoder, tga::TgaDecoder, tiff::TiffDecoder, webp::WebPDecoder};
 use image::{ColorType, ImageDecoder, ImageResult};
 use stenope_core::color;
 
@@ -14,6 +14,7 @@ const TGA_HEADER: usize = 18;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Bitmap {
     WebP,
+    Gif,
     Tga,
     Bmp,
     Tiff,
@@ -23,6 +24,7 @@ impl Bitmap {
     pub(super) fn of(bytes: &[u8]) -> Option<Self> {
         match bytes {
             [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Some(Self::WebP),
+            [b'G', b'I', b'F', b'8', ..] => Some(Self::Gif),
             [b'B', b'M', ..] => Some(Self::Bmp),
             [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => Some(Self::Tiff),
             // TGA has no signature, but few values are valid for its palette flag, its type and its depth.
@@ -63,6 +65,7 @@ impl Bitmap {
         Ok(match self {
             Self::WebP => Box::new(WebPDecoder::new(Cursor::new(bytes))?),
             Self::Tga => Box::new(TgaDecoder::new(Cursor::new(tga_header(bytes)).chain(&bytes[TGA_HEADER..]))?),
+            Self::Gif => Box::new(GifDecoder::new(Cursor::new(bytes))?),
             Self::Bmp => Box::new(BmpDecoder::new(Cursor::new(bytes))?),
             Self::Tiff => Box::new(TiffDecoder::new(Cursor::new(bytes))?),
         })

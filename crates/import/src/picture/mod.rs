@@ -12,7 +12,7 @@ use std::sync::Arc;
 use stenope_core::{Image, MAX_SIDE};
 
 use crate::containment::contain;
-use crate::{Context, Error};
+use crate::{Context, Error, Limits, NoFiles};
 use bitmap::Bitmap;
 
 /// A picture whose size has been checked, and whose memory is reserved. Open pictures in order and then decode them in
@@ -70,7 +70,7 @@ impl<'a> Picture<'a> {
             [0xFF, 0xD8, ..] => Codec::Jpeg,
             [0xAB, b'K', b'T', b'X', b' ', b'2', ..] => Codec::Ktx,
             _ => Codec::Bitmap(Bitmap::of(&bytes).ok_or_else(|| {
-                Error::Unsupported("it is not a PNG, JPEG, WebP, KTX2, TGA, BMP or TIFF picture".into())
+                Error::Unsupported("it is not a PNG, JPEG, WebP, KTX2, GIF, TGA, BMP or TIFF picture".into())
             })?),
         };
         let Header { width, height, scratch } = contain(|| match codec {
@@ -104,6 +104,13 @@ impl<'a> Picture<'a> {
         })?;
         Image::new(self.width, self.height, rgba).ok_or_else(|| Error::invalid("its pixels do not match its size"))
     }
+}
+
+/// A picture on its own, and what had to be overlooked in it.
+pub fn read_picture(bytes: &[u8]) -> Result<(Image, Vec<String>), Error> {
+    let mut context = Context::new(&NoFiles, Limits::default());
+    let image = Picture::open(bytes.into(), &context)?.decode()?.report("the picture", &mut context);
+    Ok((Arc::unwrap_or_clone(image), context.into_warnings()))
 }
 
 fn widen<const N: usize>(samples: &[u8], to_rgba: impl Fn([u8; N]) -> [u8; 4]) -> Vec<u8> {

@@ -112,7 +112,7 @@ fn tangents_need_normals() {
 #[test]
 fn a_lost_texture_is_a_warning_and_does_not_glow() {
     let file =
-        File::textured(b"GIF89a").material(json!({"emissiveTexture": {"index": 0}, "emissiveFactor": [1, 1, 1]}));
+        File::textured(b"<svg/>").material(json!({"emissiveTexture": {"index": 0}, "emissiveFactor": [1, 1, 1]}));
     assert_eq!(material(&file, &["image 0 was left out: it is not a PNG, JPEG"]), white());
     assert_eq!(material(&file.clone().with("/images", json!([{"uri": "absent.png"}])), &["absent.png"]), white());
     assert_eq!(material(&file.with("/textures", json!([])), &["texture 0 does not exist"]), white());

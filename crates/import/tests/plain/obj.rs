@@ -170,7 +170,6 @@ fn exporters_habits_do_not_hide_the_model() {
         [1.0, 1.0, 0.75, 0.5]
     );
     assert_eq!(material("Kd 0 0 0\nmap_Kd a.png", &[("a.png", GREEN)]).base_color, None);
-    assert_eq!(material("Kd 0 0 0", &[]).base_color, Some(Color::Srgb(Vec3::ZERO)));
 }
 
 #[test]

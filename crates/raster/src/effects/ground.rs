@@ -28,13 +28,20 @@ const SLICES: [(f64, usize, f32); 6] =
 /// Fainter shadow than this is left out, so that it ends somewhere.
 const FAINTEST: f32 = 0.006;
 
-/// The floor under a scene whose right, up and front are `compass`. `None` if nothing casts a shadow.
-pub fn ground(scene: &Scene, materials: &Materials, compass: DMat3, level: Level) -> Option<(Mesh, Material)> {
+/// The floor, at this height, under a scene whose right, up and front are `compass`.
+/// `None` if nothing casts a shadow.
+pub fn ground(
+    scene: &Scene,
+    materials: &Materials,
+    compass: DMat3,
+    height: f64,
+    level: Level,
+) -> Option<(Mesh, Material)> {
     let [low, high] = scene.bounds()?.map(|corner| compass.transpose() * corner);
     let (low, high) = (low.min(high), low.max(high));
     let size = (high - low).max_element().at_least(scene.radius());
     let width = (high.x - low.x).at_least(high.z - low.z) + 2.0 * MARGIN * size;
-    let centre = compass * low.midpoint(high).with_y(low.y - size * 5e-4);
+    let centre = compass * low.midpoint(high).with_y(height - size * 5e-4);
 
     // Both cameras stand on the floor. The top of their pictures is the back.
     let axes = DMat3::from_cols(compass.x_axis, -compass.z_axis, compass.y_axis);

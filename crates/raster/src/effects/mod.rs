@@ -6,15 +6,14 @@ mod depth;
 mod ground;
 mod shadow;
 
+use stenope_core::Topology;
 use stenope_core::simd::*;
-use stenope_core::{FloatImage, Topology};
-use stenope_shade::{Environment, Fragments, Pyramid, Rgba, Shader, Surroundings};
+use stenope_shade::{Environment, Finish, Fragments, Pyramid, Rgba, Shader, Surroundings};
 
 use self::ambient::Openness;
 use self::depth::Projector;
 pub use self::ground::ground;
 use self::shadow::Shadow;
-use crate::canvas::Output;
 use crate::tiles::Tiles;
 use crate::view::{Pass, View};
 use crate::{Background, Samples, Settings};
@@ -61,11 +60,9 @@ impl Effects {
         // Where it is clear, glass looks the sky up itself, in the direction that it bends the view.
         let background =
             Some(settings.background).filter(|&it| it != Background::Sky).unwrap_or(Background::TRANSPARENT);
-        let (output, mut frame) = (Output::new(background, view.materials.look(), true), FloatImage::blank(size));
-        shader.raw = true;
-        tiles.paint(&behind, shader, self, &output, frame.pixels_mut());
-        shader.raw = false;
-        frame.pixels_mut().as_flattened_mut().iter_mut().for_each(|value| *value = Shader::unsqueeze(*value));
+        shader.finish = Finish::Raw;
+        let (frame, _) = tiles.paint_light(&behind, shader, self, background);
+        shader.finish = Finish::Display;
         (Projector::new(&behind, view), Pyramid::halving(frame))
     }
 }

@@ -27,6 +27,16 @@ pub enum Environment {
     None,
 }
 
+/// A panorama equals only its clones.
+impl PartialEq for Environment {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Panorama(a), Self::Panorama(b)) => Arc::ptr_eq(a, b),
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
+}
+
 /// An environment as one camera sees it. Directions are of unit length, in view space.
 pub(crate) struct Sky<'a> {
     environment: &'a Environment,

@@ -1,7 +1,6 @@
 //! The light around a model.
 
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
 use stenope_shade::Panorama;
 
@@ -9,14 +8,18 @@ use super::values::Parse;
 use crate::{Error, machine};
 
 /// The light around a model. Clones share their data, so open a file once and use it for any number of pictures.
-#[derive(Clone, Debug, Default)]
-pub struct Environment(pub(crate) stenope_shade::Environment);
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Environment {
+    pub(crate) light: stenope_shade::Environment,
+    /// The canonical path that it was read from.
+    pub(crate) source: Option<PathBuf>,
+}
 
 impl Environment {
     /// The built-in studio, which follows the camera. It is the default.
-    pub const STUDIO: Self = Self(stenope_shade::Environment::Studio);
+    pub const STUDIO: Self = Self { light: stenope_shade::Environment::Studio, source: None };
     /// No light but the model's own lamps.
-    pub const NONE: Self = Self(stenope_shade::Environment::None);
+    pub const NONE: Self = Self { light: stenope_shade::Environment::None, source: None };
 
     /// Reads and filters an equirectangular `.hdr` or `.exr` file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
@@ -24,19 +27,9 @@ impl Environment {
         let bytes = std::fs::read(path).map_err(|error| Error::io(path, error))?;
         machine::in_pool(|| {
             let picture = stenope_import::read_panorama(&bytes).map_err(|error| Error::import(error).in_file(path))?;
-            Ok(Self(stenope_shade::Environment::Panorama(Panorama::new(picture, machine::level()?).into())))
+            let light = stenope_shade::Environment::Panorama(Panorama::new(picture, machine::level()?).into());
+            Ok(Self { light, source: path.canonicalize().ok() })
         })
-    }
-}
-
-/// One that was opened equals only its clones.
-impl PartialEq for Environment {
-    fn eq(&self, other: &Self) -> bool {
-        use stenope_shade::Environment::Panorama;
-        match (&self.0, &other.0) {
-            (Panorama(a), Panorama(b)) => Arc::ptr_eq(a, b),
-            (a, b) => std::mem::discriminant(a) == std::mem::discriminant(b),
-        }
     }
 }
 

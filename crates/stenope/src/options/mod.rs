@@ -2,14 +2,21 @@
 
 #[macro_use]
 mod table;
+mod dataset;
 mod environment;
+mod format;
 mod load;
 mod render;
 mod rules;
+mod text;
 mod values;
 
+pub use dataset::{DatasetOptions, Pass};
 pub use environment::Environment;
+pub use format::Format;
 pub use load::LoadOptions;
 pub use render::RenderOptions;
+pub(crate) use rules::MAX_FRAMES;
 pub use table::OptionInfo;
-pub use values::{Axis, Background, Color, Gamma, Mode, Shading, Tonemap, View};
+pub use text::TextOptions;
+pub use values::{Axis, Background, Color, Gamma, Hidden, Mode, Shading, Tonemap, View};

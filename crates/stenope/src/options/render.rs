@@ -1,29 +1,34 @@
 //! Options for drawing a model.
 
 use stenope_core::glam::{DVec3, Mat3};
+use stenope_export::Ink;
 use stenope_raster::{Samples, Settings};
 use stenope_shade::{Look, Phong};
 
-use super::{Axis, Background, Color, Environment, Gamma, Mode, Shading, Tonemap, View, rules};
+use super::{Axis, Background, Color, Environment, Format, Gamma, Hidden, Mode, Shading, Tonemap, View, rules};
 use crate::Error;
 
 options! {
     /// How a model is drawn. Positions and directions are in the file's own axes and units.
     RenderOptions {
         "Picture" {
-            /// Width and height in pixels. Default: 1024.
+            /// Width and height in pixels, or in columns and rows for text. Default: 1024, or 80 columns.
             size: [u32; 2] = "N|WxH", rules::size;
-            /// The engine that draws: raster. Default: raster.
+            /// png, jpeg, webp, exr, gif, apng, svg, ascii, blocks, braille, kitty, iterm or sixel. Default: by extension.
+            format: Format = "FORMAT";
+            /// The engine that draws: raster or wire. Default: raster.
             mode: Mode = "MODE";
-            /// Coverage samples in each pixel: 1, 4 or 16. Default: 4.
+            /// Coverage samples in each pixel: 1, 4 or 16. Default: 4, or 16 for wire.
             samples: u32 = "N", rules::samples;
             /// What shows behind the model: transparent, a CSS colour, or env. Default: transparent.
             background: Background = "COLOR";
             /// srgb, or none to leave textures, colours and the picture unconverted. Default: srgb.
             gamma: Gamma = "GAMMA";
+            /// Draw labelled top, front, right and three-quarter views with overall dimensions.
+            sheet: bool;
         }
         "Camera" {
-            /// The axis that points up: x, y or z. Default: z for STL, otherwise y.
+            /// The axis that points up: x, y or z. Default: z for STL and 3MF, otherwise y.
             up: Axis = "AXIS";
             /// Azimuth and elevation in degrees, or front, back, left, right, top, bottom or iso. Default: 30,25.
             view: View = "VIEW", rules::view;
@@ -41,7 +46,7 @@ options! {
         "Shading" {
             /// pbr, phong, lambert, unlit or normals. Default: pbr.
             shading: Shading = "SHADING";
-            /// The CSS colour of a mesh that has none. Default: #86a0be.
+            /// The CSS colour of a mesh that has none, or of a wireframe. Default: #86a0be, or #4a7cb5.
             color: Color = "COLOR";
             /// The diameter of points in pixels. Default: what closes the gaps of a point cloud.
             point_size: f64 = "PIXELS", rules::width;
@@ -51,6 +56,22 @@ options! {
             edges: bool;
             /// Draw the file's axes in the lower left corner.
             axes: bool;
+        }
+        "Motion" {
+            /// Turn the model once round, in this many frames.
+            turntable: u32 = "FRAMES", rules::frames;
+            /// Play the file's animation with this name or number.
+            animation: String = "NAME|N";
+            /// Hold the animation, by default the first, at this moment.
+            time: f64 = "SECONDS", rules::seconds;
+            /// Frames a second. Default: 25.
+            fps: f64 = "RATE", rules::fps;
+        }
+        "Lines" {
+            /// The width of lines in pixels. Default: 1/500 of the picture, and at least 1.5.
+            line_width: f64 = "PIXELS", rules::width;
+            /// For wire, what becomes of hidden lines: show, remove or dash. Default: show.
+            hidden: Hidden = "HOW";
         }
         "Physically based shading" {
             /// From 0 to 1, for a material that does not say. Default: 0.4.
@@ -102,8 +123,67 @@ impl RenderOptions {
                 !textbook && (self.light.is_some() || self.ka.or(self.kd).or(self.ks).or(self.shininess).is_some()),
                 "light, ka, kd, ks and shininess apply only when shading is phong or lambert",
             ),
+            (self.mode == Some(Mode::Wire) && self.ground == Some(true), "a wireframe has no ground"),
+            (
+                self.sheet == Some(true)
+                    && (self.moves() || self.eye.or(self.target).is_some() || self.camera.is_some()),
+                "a sheet places its own cameras and stands still: leave out eye, target, camera and motion",
+            ),
         ];
         contradictions.iter().find(|(holds, _)| *holds).map_or(Ok(()), |(_, cause)| Err(Error::option(cause)))
+    }
+
+    /// Whether they ask for frames, and not for one picture.
+    pub(crate) fn moves(&self) -> bool {
+        self.turntable.is_some() || (self.animation.is_some() && self.time.is_none())
+    }
+
+    pub(crate) fn frame_rate(&self) -> f64 {
+        self.fps.unwrap_or(25.0)
+    }
+
+    /// Columns and rows of text. A square size is a square picture, and a cell is twice as high as it is wide.
+    pub(crate) fn cells(&self) -> [u32; 2] {
+        let [columns, rows] = self.size.unwrap_or([80; 2]);
+        [columns, if rows == columns { rows.div_ceil(2) } else { rows }]
+    }
+
+    /// The options, checked, that draw what a format needs.
+    pub(crate) fn for_format(&self, format: Format) -> Result<Self, Error> {
+        let mut options = self.clone();
+        if format == Format::Svg {
+            if self.mode == Some(Mode::Raster) || [self.sheet, self.axes].contains(&Some(true)) {
+                return Err(Error::option("SVG holds only a wireframe: leave out mode, sheet and axes"));
+            }
+            options.mode = Some(Mode::Wire);
+        }
+        if format.is_text() {
+            rules::cells(&self.cells()).map_err(|rule| Error::option(format_args!("size must be {rule}")))?;
+            let scale = if format == Format::Blocks { 1 } else { 2 };
+            options.size = Some([scale * self.cells()[0], 2 * scale * self.cells()[1]]);
+        }
+        if self.mode == Some(Mode::Wire) && matches!(format, Format::Ascii | Format::Braille) {
+            // Brightness becomes ink, and a dot is raised or not.
+            options.color = Some(Color::rgb(255, 255, 255));
+            options.line_width.get_or_insert(1.0);
+            options.samples.get_or_insert(if format == Format::Braille { 1 } else { 16 });
+        }
+        if self.hidden.is_some() && options.mode != Some(Mode::Wire) {
+            return Err(Error::option("hidden applies only when mode is wire"));
+        }
+        options.check().map(|()| options)
+    }
+
+    pub(crate) fn line_color(&self) -> Color {
+        self.color.unwrap_or(Color::rgb(74, 124, 181))
+    }
+
+    pub(crate) fn ink(&self) -> Ink {
+        let [width, height] = self.pixels();
+        let width = self.line_width.unwrap_or(f64::from(width.min(height).max(750)) / 500.0) as f32;
+        let (Color([red, green, blue, _]), background) = (self.line_color(), self.background.unwrap_or_default());
+        let background = if let Background::Color(Color(color)) = background { color } else { [0; 4] };
+        Ink { color: [red, green, blue, u8::MAX], width, background }
     }
 
     pub(crate) fn pixels(&self) -> [u32; 2] {
@@ -114,6 +194,7 @@ impl RenderOptions {
         let samples = match self.samples {
             Some(1) => Samples::One,
             Some(16) => Samples::Sixteen,
+            None if self.mode == Some(Mode::Wire) => Samples::Sixteen,
             _ => Samples::Four,
         };
         let background = match self.background.unwrap_or_default() {
@@ -125,7 +206,7 @@ impl RenderOptions {
             size: self.pixels(),
             samples,
             point_size: self.point_size.map(|size| size as f32),
-            line_width: None,
+            line_width: self.ink().width,
             background,
             shadows: self.no_shadows != Some(true),
             occlusion: self.no_ao != Some(true),
@@ -134,7 +215,9 @@ impl RenderOptions {
 
     /// Whether only a model's own lamps can light it.
     pub(crate) fn lacks_sky(&self) -> bool {
-        self.env == Some(Environment::NONE) && self.shading.is_none_or(|shading| shading == Shading::Pbr)
+        self.env == Some(Environment::NONE)
+            && self.mode != Some(Mode::Wire)
+            && self.shading.is_none_or(|shading| shading == Shading::Pbr)
     }
 
     pub(crate) fn look(&self, compass: Mat3) -> Look {
@@ -155,7 +238,7 @@ impl RenderOptions {
             color: self.color.map(|color| stenope_core::Color::Srgb(color.split().0)),
             roughness: self.roughness.map(|value| value as f32),
             metallic: self.metallic.map(|value| value as f32),
-            environment: self.env.clone().unwrap_or_default().0,
+            environment: self.env.clone().unwrap_or_default().light,
             environment_turn: (self.env_rotation.unwrap_or(0.0) % 360.0).to_radians() as f32,
             compass,
         }

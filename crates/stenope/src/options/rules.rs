@@ -2,7 +2,9 @@
 
 use stenope_core::MAX_SIDE;
 
-use super::View;
+use super::{Format, View};
+
+pub(crate) const MAX_FRAMES: u32 = 100_000;
 
 type Verdict = Result<(), &'static str>;
 
@@ -31,6 +33,38 @@ pub(super) fn share(value: &f64) -> Verdict {
 
 pub(super) fn angle(degrees: &f64) -> Verdict {
     require(degrees.abs() < HUGE, "finite")
+}
+
+pub(super) fn frames(count: &u32) -> Verdict {
+    require((1..=MAX_FRAMES).contains(count), "from 1 to 100000")
+}
+
+pub(super) fn fps(rate: &f64) -> Verdict {
+    require((0.1..=500.0).contains(rate), "from 0.1 to 500")
+}
+
+pub(super) fn seconds(time: &f64) -> Verdict {
+    require((0.0..HUGE).contains(time), "from 0 up")
+}
+
+pub(super) fn columns(count: &u32) -> Verdict {
+    cells(&[*count; 2])
+}
+
+pub(super) fn cells(sides: &[u32; 2]) -> Verdict {
+    require(sides.iter().all(|side| (1..=4096).contains(side)), "from 1 to 4096 cells a side")
+}
+
+pub(super) fn aspect(ratio: &f64) -> Verdict {
+    require((0.1..=4.0).contains(ratio), "from 0.1 to 4")
+}
+
+pub(super) fn ramp(ramp: &str) -> Verdict {
+    require(ramp.chars().count() > 1 && !ramp.chars().any(char::is_control), "at least two printable characters")
+}
+
+pub(super) fn text_format(format: &Format) -> Verdict {
+    require(format.is_text(), "ascii, blocks or braille")
 }
 
 pub(super) fn fov(degrees: &f64) -> Verdict {

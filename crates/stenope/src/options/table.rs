@@ -81,3 +81,43 @@ macro_rules! options {
     (@maybe) => { None };
     (@maybe $value:literal) => { Some($value) };
 }
+
+/// Defines a choice among names, which may have a twin in an internal crate.
+macro_rules! choices {
+    ($(#[$about:meta])* $type:ident => $twin:ty { $($(#[$help:meta])* $choice:ident),* $(,)? }) => {
+        choices! { $(#[$about])* $type { $($(#[$help])* $choice),* } }
+
+        impl $type {
+            pub(crate) fn internal(self) -> $twin {
+                match self {
+                    $(Self::$choice => <$twin>::$choice),*
+                }
+            }
+        }
+    };
+    ($(#[$about:meta])* $type:ident { $($(#[$help:meta])* $choice:ident),* $(,)? }) => {
+        $(#[$about])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum $type {
+            $($(#[$help])* $choice),*
+        }
+
+        impl std::str::FromStr for $type {
+            type Err = $crate::Error;
+
+            fn from_str(text: &str) -> Result<Self, Self::Err> {
+                $crate::options::values::from_str(text)
+            }
+        }
+
+        impl Parse for $type {
+            fn parse(text: &str) -> Result<Self, String> {
+                $(if text.eq_ignore_ascii_case(stringify!($choice)) {
+                    return Ok(Self::$choice);
+                })*
+                Err(format!("one of {}", [$(stringify!($choice)),*].join(", ").to_lowercase()))
+            }
+        }
+    };
+}

@@ -12,6 +12,10 @@ pub(super) trait Parse: Sized {
     fn parse(text: &str) -> Result<Self, String>;
 }
 
+pub(super) fn from_str<T: Parse>(text: &str) -> Result<T, Error> {
+    T::parse(text).map_err(|form| Error::option(format_args!("'{text}' is not {form}")))
+}
+
 macro_rules! parse_as_std_does {
     ($($type:ty: $form:literal),*) => {$(
         impl Parse for $type {
@@ -71,43 +75,25 @@ impl Parse for [u32; 2] {
     }
 }
 
-/// Defines a choice among names, which may have a twin in an internal crate.
-macro_rules! choices {
-    ($(#[$about:meta])* $type:ident => $twin:ty { $($(#[$help:meta])* $choice:ident),* $(,)? }) => {
-        choices! { $(#[$about])* $type { $($(#[$help])* $choice),* } }
-
-        impl $type {
-            pub(crate) fn internal(self) -> $twin {
-                match self {
-                    $(Self::$choice => <$twin>::$choice),*
-                }
-            }
-        }
-    };
-    ($(#[$about:meta])* $type:ident { $($(#[$help:meta])* $choice:ident),* $(,)? }) => {
-        $(#[$about])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        #[non_exhaustive]
-        pub enum $type {
-            $($(#[$help])* $choice),*
-        }
-
-        impl Parse for $type {
-            fn parse(text: &str) -> Result<Self, String> {
-                $(if text.eq_ignore_ascii_case(stringify!($choice)) {
-                    return Ok(Self::$choice);
-                })*
-                Err(format!("one of {}", [$(stringify!($choice)),*].join(", ").to_lowercase()))
-            }
-        }
-    };
-}
-
 choices! {
     /// The engine that draws.
     Mode {
         /// The rasterizer.
         Raster,
+        /// Only the edges of polygons.
+        Wire,
+    }
+}
+
+choices! {
+    /// What becomes of a wireframe's lines where they lie behind a surface.
+    Hidden => stenope_raster::wire::Hidden {
+        /// They are drawn like the rest.
+        Show,
+        /// They are left out.
+        Remove,
+        /// They are dashed.
+        Dash,
     }
 }
 
@@ -188,6 +174,30 @@ pub enum View {
     Iso,
 }
 
+impl View {
+    /// Its azimuth and elevation, in degrees.
+    pub fn angles(self) -> [f64; 2] {
+        match self {
+            Self::Angles { azimuth, elevation } => [azimuth, elevation],
+            Self::Front => [0.0, 0.0],
+            Self::Back => [180.0, 0.0],
+            Self::Left => [-90.0, 0.0],
+            Self::Right => [90.0, 0.0],
+            Self::Top => [0.0, 90.0],
+            Self::Bottom => [0.0, -90.0],
+            Self::Iso => [45.0, libm::atan(0.5f64.sqrt()).to_degrees()],
+        }
+    }
+}
+
+impl FromStr for View {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        from_str(text)
+    }
+}
+
 impl Default for View {
     fn default() -> Self {
         Self::Angles { azimuth: 30.0, elevation: 25.0 }
@@ -215,7 +225,7 @@ impl Parse for View {
 
 /// An sRGB colour. It parses from any CSS colour, such as `teal`, `#30c040` or `rgb(0 0 0 / 50%)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Color([u8; 4]);
+pub struct Color(pub(crate) [u8; 4]);
 
 impl Color {
     /// An opaque colour.
@@ -246,7 +256,7 @@ impl FromStr for Color {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        Self::parse(text).map_err(|form| Error::option(format_args!("'{text}' is not {form}")))
+        from_str(text)
     }
 }
 

@@ -3,7 +3,7 @@ use stenope::{ErrorKind, LoadOptions, Model, Picture, RenderOptions, Shading, Vi
 use crate::stage::KNOT;
 
 /// The first and last column, then row, in which anything shows.
-fn extent(picture: &Picture) -> [[u32; 2]; 2] {
+pub(crate) fn extent(picture: &Picture) -> [[u32; 2]; 2] {
     let drawn = || picture.pixels().iter().zip(0..).filter(|(pixel, _)| pixel[3] > 0).map(|(_, index)| index);
     let places = || drawn().map(|index| [index % picture.width(), index / picture.width()]);
     [0, 1].map(|axis| [places().map(|at| at[axis]).min().unwrap(), places().map(|at| at[axis]).max().unwrap()])

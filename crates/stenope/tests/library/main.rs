@@ -2,9 +2,11 @@
 
 mod environment;
 mod framing;
+mod motion;
 mod occlusion;
 mod shading;
 mod stage;
 mod strokes;
 mod surfaces;
 mod transparency;
+mod wire;

@@ -1,17 +1,10 @@
 //! Shadows, ambient occlusion and the ground.
 
 use serde_json::json;
-use stenope::{Environment, LoadOptions, Model, Picture, RenderOptions, Shading, Tonemap, View};
+use stenope::{Environment, Model, Picture, RenderOptions, Shading, Tonemap, View};
 use stenope_core::glam::{DQuat, DVec3};
 
-use crate::stage::{SQUARE, Stage, head_on, hits, paint};
-
-const CUBE: &str = "v 0 0 0\nv 0 0 1\nv 0 1 0\nv 0 1 1\nv 1 0 0\nv 1 0 1\nv 1 1 0\nv 1 1 1\n\
-                    f 1 2 4 3\nf 5 7 8 6\nf 1 5 6 2\nf 3 4 8 7\nf 1 3 7 5\nf 2 6 8 4";
-
-fn obj(text: &str) -> Model {
-    Model::from_reader(text.as_bytes(), &LoadOptions::new()).unwrap()
-}
+use crate::stage::{CUBE, SQUARE, Stage, head_on, hits, obj, paint};
 
 fn ball() -> Model {
     let vertex = |i: u32| {

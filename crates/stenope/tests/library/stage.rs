@@ -3,12 +3,16 @@
 use std::fs;
 
 use serde_json::{Value, json};
-use stenope::{Gamma, Model, Picture, RenderOptions, Shading};
+use stenope::{Gamma, LoadOptions, Model, Picture, RenderOptions, Shading};
 use stenope_core::glam::DVec3;
 
 pub(crate) const KNOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/knot.glb");
 pub(crate) const SIDE: u32 = 96;
 pub(crate) const EYE: DVec3 = DVec3::new(0.0, 0.0, 4.0);
+
+/// From 0 to 1 along each axis, as OBJ.
+pub(crate) const CUBE: &str = "v 0 0 0\nv 0 0 1\nv 0 1 0\nv 0 1 1\nv 1 0 0\nv 1 0 1\nv 1 1 0\nv 1 1 1\n\
+                    f 1 2 4 3\nf 5 7 8 6\nf 1 5 6 2\nf 3 4 8 7\nf 1 3 7 5\nf 2 6 8 4";
 
 /// From −1 to 1 in x and y, facing +Z.
 pub(crate) const SQUARE: [[f32; 3]; 6] =
@@ -45,12 +49,16 @@ impl Stage {
     }
 
     pub(crate) fn attribute<const N: usize>(&mut self, mesh: usize, name: &str, values: &[[f32; N]]) {
+        self.json["meshes"][mesh]["primitives"][0]["attributes"][name] = self.accessor(values).into();
+    }
+
+    pub(crate) fn accessor<const N: usize>(&mut self, values: &[[f32; N]]) -> usize {
         let view = json!({ "buffer": 0, "byteOffset": self.buffer.len(), "byteLength": 4 * N * values.len() });
         self.buffer.extend(values.as_flattened().iter().flat_map(|value| value.to_le_bytes()));
         let view = self.push("bufferViews", view);
-        let kind = format!("VEC{N}");
+        let kind = if N == 1 { "SCALAR".into() } else { format!("VEC{N}") };
         let accessor = json!({ "bufferView": view, "componentType": 5126, "count": values.len(), "type": kind });
-        self.json["meshes"][mesh]["primitives"][0]["attributes"][name] = self.push("accessors", accessor).into();
+        self.push("accessors", accessor)
     }
 
     /// Returns what a material names the texture by.
@@ -84,6 +92,10 @@ impl Stage {
     pub(crate) fn render(&mut self, options: &RenderOptions) -> Picture {
         self.model().render(options).unwrap()
     }
+}
+
+pub(crate) fn obj(text: &str) -> Model {
+    Model::from_reader(text.as_bytes(), &LoadOptions::new()).unwrap()
 }
 
 /// A material that is only a colour.

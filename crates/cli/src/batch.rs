@@ -1,0 +1,53 @@
+//! Runs over many models, with progress and a summary.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use clap::ArgMatches;
+use indicatif::{ProgressBar, ProgressStyle};
+use stenope::Batch;
+
+use crate::arguments;
+use crate::input::Input;
+use crate::report::{self, Failure, Status};
+
+/// `stenope dataset`.
+pub(crate) fn datasets(matches: &ArgMatches) -> Result<Status, Failure> {
+    let (inputs, output) = (Input::all(matches), matches.get_one::<PathBuf>("output").cloned().unwrap_or_default());
+    if output.as_os_str() == "-" || inputs.iter().any(|input| input.0 == "-") {
+        return Err(Failure::usage("a dataset is made from files, into a folder"));
+    }
+    let (drawing, dataset) = (arguments::render_options(matches)?, arguments::dataset_options(matches)?);
+    run(Batch::datasets(inputs.iter().map(|input| input.0), output, &drawing, &dataset)?, matches)
+}
+
+pub(crate) fn run(batch: Batch, matches: &ArgMatches) -> Result<Status, Failure> {
+    let batch = batch.load_options(&arguments::load_options(matches)?).skip_existing(matches.get_flag("skip-existing"));
+    let (count, start, as_json) = (batch.count(), Instant::now(), matches.get_flag("json"));
+    // It shows only on a terminal.
+    let bar = if count > 1 { ProgressBar::new(count as u64) } else { ProgressBar::hidden() };
+    bar.set_style(
+        ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len}, {eta} left").unwrap_or(bar.style()),
+    );
+    let (mut status, mut failed, mut warned, mut skipped) = (Status::Done, 0, 0, 0);
+    batch.run(|report| {
+        if as_json || report.error.is_some() || !report.warnings.is_empty() {
+            status = status.max(bar.suspend(|| report::outcome(&report, as_json)));
+        }
+        failed += usize::from(report.error.is_some());
+        warned += usize::from(report.error.is_none() && !report.warnings.is_empty());
+        skipped += usize::from(report.skipped);
+        bar.inc(1);
+        if report.skipped {
+            bar.reset_eta();
+        }
+    })?;
+    bar.finish_and_clear();
+    if count > 1 {
+        let (done, seconds) = (count - failed - skipped, start.elapsed().as_secs_f64());
+        report::remark(&format!(
+            "{done} done ({warned} with warnings), {skipped} skipped, {failed} failed, in {seconds:.1} s"
+        ));
+    }
+    Ok(status)
+}

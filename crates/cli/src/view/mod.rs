@@ -1,0 +1,227 @@
+//! `stenope view`.
+
+mod orbit;
+mod screen;
+mod watch;
+
+use std::io::{self, IsTerminal};
+use std::time::{Duration, Instant};
+
+use clap::ArgMatches;
+use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use stenope::{Background, Color, Format, Hidden, Info, Mode, Model, RenderOptions, Shading, TextOptions};
+
+use self::orbit::Orbit;
+use self::screen::{Cell, Screen};
+use self::watch::Watch;
+use crate::input::Input;
+use crate::report::{self, Failure, Status};
+use crate::{arguments, terminal};
+
+pub(crate) const KEYS: &str =
+    "q quit | arrows turn | shift pan | +- zoom | w wire | s shading | a animation | space pause | r reset";
+const SHADINGS: [Shading; 5] = [Shading::Pbr, Shading::Phong, Shading::Lambert, Shading::Unlit, Shading::Normals];
+const BACKGROUND: Color = Color::rgb(16, 16, 16);
+
+struct Viewer<'a> {
+    matches: &'a ArgMatches,
+    model: Model,
+    info: Info,
+    drawing: RenderOptions,
+    orbit: Orbit,
+    /// How often `w` and `s` were pressed.
+    wire: usize,
+    shading: usize,
+    animation: Option<usize>,
+    seconds: f64,
+    paused: bool,
+    /// Where the mouse last was, with a button down.
+    grip: (u16, u16),
+    /// Shown in place of the keys.
+    trouble: Option<String>,
+}
+
+pub(crate) fn run(matches: &ArgMatches) -> Result<Status, Failure> {
+    let (input, loading) = (Input::all(matches)[0], arguments::load_options(matches)?);
+    if !io::stdout().is_terminal() || input.0 == "-" {
+        return Err(Failure::usage("view needs a terminal and a file; render writes to a pipe"));
+    }
+    let mut watch = Watch::new(input.0);
+    let mut viewer = Viewer::new(input.load(&loading)?, matches)?;
+    report::warn(input, viewer.model.warnings());
+    // What cannot be drawn at all is reported before the screen is taken.
+    viewer.cells((2, 1)).map_err(|error| input.failure(error))?;
+
+    let rate: f64 = arguments::text(matches, "fps").and_then(|rate| rate.trim().parse().ok()).unwrap_or(25.0);
+    watch.extend(&viewer.model);
+    let mut session = || -> io::Result<()> {
+        let (mut screen, mut is_stale) = (Screen::enter()?, true);
+        while !screen.is_told_to_end() {
+            let start = Instant::now();
+            if watch.has_changed() {
+                watch.catch_up();
+                viewer.trouble =
+                    input.load(&loading).map(|model| viewer.replace(model)).err().map(|failure| failure.message);
+                watch.extend(&viewer.model);
+                is_stale = true;
+            }
+            if is_stale || viewer.is_playing() {
+                viewer.show(&mut screen)?;
+            }
+            // All that has piled up counts before the next frame, so that a slow link does not fall behind.
+            let mut patience = Duration::from_secs_f64(if viewer.is_playing() { 1.0 / rate } else { 0.2 })
+                .saturating_sub(start.elapsed());
+            is_stale = false;
+            while event::poll(std::mem::take(&mut patience))? {
+                match event::read()? {
+                    Event::Key(key) if key.is_press() && quits(key) => return Ok(()),
+                    Event::Key(key) if key.is_press() => viewer.press(key),
+                    Event::Mouse(mouse) if mouse.kind == MouseEventKind::Moved => continue,
+                    Event::Mouse(mouse) => viewer.point(mouse),
+                    Event::Resize(..) => screen.forget(),
+                    _ => {}
+                }
+                is_stale = true;
+            }
+            viewer.seconds += if viewer.is_playing() { start.elapsed().as_secs_f64() } else { 0.0 };
+        }
+        Ok(())
+    };
+    session().map(|()| Status::Done).map_err(|error| Failure::new(format!("the terminal: {error}")))
+}
+
+fn quits(key: KeyEvent) -> bool {
+    let with_control = key.modifiers.contains(KeyModifiers::CONTROL);
+    matches!((key.code, with_control), (KeyCode::Char('q') | KeyCode::Esc, _) | (KeyCode::Char('c' | 'd'), true))
+}
+
+impl<'a> Viewer<'a> {
+    fn new(model: Model, matches: &'a ArgMatches) -> Result<Self, Failure> {
+        let (info, given) = (model.info(), |name| arguments::text(matches, name));
+        let named = |wanted: &str| info.animations.iter().position(|it| it.name == wanted).or(wanted.parse().ok());
+        let animation = given("animation").map(|wanted| {
+            let missing = || Failure::new(format!("there is no animation {wanted:?}; stenope info lists them"));
+            named(wanted).filter(|&index| index < info.animations.len()).ok_or_else(missing)
+        });
+        // The viewer sets these itself for each frame.
+        let drawing = arguments::render_options_without(matches, &["view", "mode", "animation", "hidden"])?;
+        let background = Background::Color(BACKGROUND);
+        Ok(Self {
+            drawing: if given("background").is_none() && terminal::has_color() {
+                drawing.background(background)
+            } else {
+                drawing
+            },
+            orbit: Orbit::new(&info, matches)?,
+            wire: usize::from(given("mode").map(str::parse).transpose()? == Some(Mode::Wire)),
+            animation: animation.transpose()?,
+            matches,
+            model,
+            info,
+            shading: 0,
+            seconds: 0.0,
+            paused: false,
+            grip: (0, 0),
+            trouble: None,
+        })
+    }
+
+    fn replace(&mut self, model: Model) {
+        (self.info, self.model) = (model.info(), model);
+        self.animation.take_if(|&mut index| index >= self.info.animations.len());
+        self.orbit.follow(&self.info);
+    }
+
+    fn is_playing(&self) -> bool {
+        self.animation.is_some() && !self.paused
+    }
+
+    fn press(&mut self, key: KeyEvent) {
+        let step = match key.code {
+            KeyCode::Left | KeyCode::Char('h' | 'H') => [-1.0, 0.0],
+            KeyCode::Right | KeyCode::Char('l' | 'L') => [1.0, 0.0],
+            KeyCode::Up | KeyCode::Char('k' | 'K') => [0.0, -1.0],
+            KeyCode::Down | KeyCode::Char('j' | 'J') => [0.0, 1.0],
+            _ => [0.0; 2],
+        };
+        self.orbit.drag(step.map(|length| length / 18.0), key.modifiers.contains(KeyModifiers::SHIFT));
+        match key.code {
+            KeyCode::Char('+' | '=') => self.orbit.zoom(true),
+            KeyCode::Char('-' | '_') => self.orbit.zoom(false),
+            KeyCode::Char('w') => self.wire += 1,
+            KeyCode::Char('s') => self.shading += 1,
+            KeyCode::Char(' ') => self.paused ^= true,
+            KeyCode::Char('r') => self.orbit.reset(),
+            KeyCode::Char('a') => {
+                let next = self.animation.map_or(0, |index| index + 1);
+                (self.animation, self.seconds) = ((next < self.info.animations.len()).then_some(next), 0.0);
+            }
+            _ => {}
+        }
+    }
+
+    fn point(&mut self, mouse: MouseEvent) {
+        let (column, row) = std::mem::replace(&mut self.grip, (mouse.column, mouse.row));
+        let height = f64::from(terminal::cells().1);
+        let moved = [(f64::from(mouse.column) - f64::from(column)) / 2.0, f64::from(mouse.row) - f64::from(row)];
+        match mouse.kind {
+            MouseEventKind::Drag(button) => {
+                let pans = button != MouseButton::Left || mouse.modifiers.contains(KeyModifiers::SHIFT);
+                self.orbit.drag(moved.map(|cells| cells / height), pans);
+            }
+            MouseEventKind::ScrollUp => self.orbit.zoom(true),
+            MouseEventKind::ScrollDown => self.orbit.zoom(false),
+            _ => {}
+        }
+    }
+
+    fn show(&self, screen: &mut Screen) -> io::Result<()> {
+        let (columns, rows) = terminal::cells();
+        let rows = rows.max(2);
+        let (mut cells, trouble) = match self.cells((columns, rows - 1)) {
+            Ok((cells, warning)) => (cells, self.trouble.clone().or(warning)),
+            Err(error) => {
+                (vec![Cell::plain(' '); usize::from(columns) * usize::from(rows - 1)], Some(error.to_string()))
+            }
+        };
+        // Only ASCII is sure to take one cell a character.
+        let status = report::plain(trouble.as_deref().unwrap_or(KEYS)).replace(|c: char| !c.is_ascii(), "?");
+        cells.extend(status.chars().chain(std::iter::repeat(' ')).take(usize::from(columns) - 1).map(Cell::plain));
+        screen.show(cells, columns)
+    }
+
+    /// The picture, and any reason to doubt it.
+    fn cells(&self, (columns, rows): (u16, u16)) -> Result<(Vec<Cell>, Option<String>), stenope::Error> {
+        let (columns, rows) = (u32::from(columns), u32::from(rows));
+        let mut drawing = self.orbit.aim(self.drawing.clone(), f64::from(columns) / f64::from(2 * rows));
+        if self.shading > 0 {
+            drawing = drawing.shading(SHADINGS[self.shading % SHADINGS.len()]);
+        }
+        if let Some(index) = self.animation {
+            let time = Some(self.seconds % self.info.animations[index].seconds).filter(|time| time.is_finite());
+            drawing = drawing.animation(index.to_string()).time(time.unwrap_or(0.0));
+        }
+        let hidden = arguments::text(self.matches, "hidden").map_or(Ok(Hidden::Show), str::parse)?;
+        let wire = [None, Some(hidden), Some(Hidden::Remove)][self.wire % 3];
+        if wire.is_none() && terminal::has_color() {
+            let picture = self.model.render(&drawing.size([columns, 2 * rows]))?;
+            return Ok((Cell::halves(&picture), picture.warnings().first().cloned()));
+        }
+        let mut text = TextOptions::new().width(columns);
+        if let Some(hidden) = wire {
+            drawing = drawing
+                .mode(Mode::Wire)
+                .hidden(hidden)
+                .ground(false)
+                .color(Color::rgb(255, 255, 255))
+                .line_width(1.0)
+                .samples(1);
+            text = text.format(Format::Braille);
+        }
+        let picture = self.model.render(&drawing.background(Background::Transparent).size([2 * columns, 4 * rows]))?;
+        Ok((
+            picture.to_text(&text)?.chars().filter(|&c| c != '\n').map(Cell::plain).collect(),
+            picture.warnings().first().cloned(),
+        ))
+    }
+}

@@ -1,0 +1,99 @@
+//! The terminal, taken over whole. Only cells that change are written, and dropping it gives the terminal back.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use crossterm::cursor::{Hide, MoveTo, Show};
+use crossterm::event::{DisableMouseCapture, EnableMouseCapture};
+use crossterm::style::{Color, ResetColor, SetBackgroundColor, SetForegroundColor};
+use crossterm::terminal::{self, Clear, ClearType, EnterAlternateScreen, LeaveAlternateScreen};
+use crossterm::{execute, queue};
+use stenope::Picture;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Cell {
+    character: char,
+    foreground: Color,
+    background: Color,
+}
+
+impl Cell {
+    pub(super) fn plain(character: char) -> Self {
+        Self { character, foreground: Color::Reset, background: Color::Reset }
+    }
+
+    /// Two rows of pixels to a row of cells.
+    pub(super) fn halves(picture: &Picture) -> Vec<Self> {
+        let color = |[r, g, b, _]: [u8; 4]| Color::Rgb { r, g, b };
+        let cell = |(&upper, &lower)| Self {
+            character: if upper == lower { ' ' } else { '▀' },
+            foreground: color(upper),
+            background: color(lower),
+        };
+        let width = picture.width() as usize;
+        picture.pixels().chunks(2 * width).flat_map(|rows| rows.iter().zip(&rows[width..]).map(cell)).collect()
+    }
+}
+
+pub(super) struct Screen {
+    /// Row by row. Empty if what shows is unknown.
+    shown: Vec<Cell>,
+    told_to_end: Arc<AtomicBool>,
+}
+
+impl Screen {
+    pub(super) fn enter() -> io::Result<Self> {
+        let screen = Self { shown: Vec::new(), told_to_end: Arc::default() };
+        for &signal in signal_hook::consts::TERM_SIGNALS {
+            signal_hook::flag::register(signal, screen.told_to_end.clone())?;
+        }
+        terminal::enable_raw_mode()?;
+        execute!(io::stdout(), EnterAlternateScreen, EnableMouseCapture, Hide)?;
+        Ok(screen)
+    }
+
+    /// Whether a signal has come that would otherwise have ended the process on the spot.
+    pub(super) fn is_told_to_end(&self) -> bool {
+        self.told_to_end.load(Relaxed)
+    }
+
+    pub(super) fn forget(&mut self) {
+        self.shown.clear();
+    }
+
+    pub(super) fn show(&mut self, cells: Vec<Cell>, columns: u16) -> io::Result<()> {
+        let (mut out, columns) = (Vec::new(), usize::from(columns));
+        if self.shown.len() != cells.len() {
+            queue!(out, Clear(ClearType::All))?;
+            self.shown = vec![Cell::plain(' '); cells.len()];
+        }
+        let (mut pen, mut cursor) = (Cell::plain(' '), None);
+        for (at, cell) in cells.iter().enumerate().filter(|&(at, cell)| *cell != self.shown[at]) {
+            if cursor != Some(at) || at % columns == 0 {
+                queue!(out, MoveTo((at % columns) as u16, (at / columns) as u16))?;
+            }
+            if cell.character != ' ' && std::mem::replace(&mut pen.foreground, cell.foreground) != cell.foreground {
+                queue!(out, SetForegroundColor(cell.foreground))?;
+            }
+            if std::mem::replace(&mut pen.background, cell.background) != cell.background {
+                queue!(out, SetBackgroundColor(cell.background))?;
+            }
+            write!(out, "{}", cell.character)?;
+            cursor = Some(at + 1);
+        }
+        if pen != Cell::plain(' ') {
+            queue!(out, ResetColor)?;
+        }
+        self.shown = cells;
+        io::stdout().write_all(&out).and_then(|()| io::stdout().flush())
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        // A terminal that has gone needs no restoring.
+        let _ = execute!(io::stdout(), ResetColor, Show, DisableMouseCapture, LeaveAlternateScreen);
+        let _ = terminal::disable_raw_mode();
+    }
+}

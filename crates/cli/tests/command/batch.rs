@@ -1,0 +1,98 @@
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use crate::{Scratch, TRIANGLE, json_lines, text};
+
+fn library(scratch: &Scratch, files: &[(&str, &str)]) {
+    for (name, content) in files {
+        fs::create_dir_all(scratch.path(name).parent().unwrap()).unwrap();
+        scratch.write(name, content);
+    }
+}
+
+#[test]
+fn a_folder_is_mirrored_and_reported_in_order() {
+    let scratch = Scratch::new();
+    let files = [
+        ("in/a/x.OBJ", TRIANGLE),
+        ("in/a/._x.obj", "twin"),
+        ("in/b.stl", "broken"),
+        ("in/c.obj", TRIANGLE),
+        ("in/notes.txt", ""),
+    ];
+    library(&scratch, &files);
+    let output = scratch.run("render in -o out -s 16 --json");
+    let rows = json_lines(&output.stdout);
+    let outputs: Vec<_> = rows.iter().map(|row| row["outputs"][0].as_str()).collect();
+    assert_eq!(outputs, [Some("out/a/x.OBJ.png"), None, Some("out/c.obj.png")]);
+    assert_eq!(output.status.code(), Some(1));
+    assert!(text(&output.stderr).contains("2 done (0 with warnings), 0 skipped, 1 failed"));
+    assert_eq!(scratch.read("out/c.obj.png"), scratch.quietly("render triangle.obj -s 16 -o -"));
+}
+
+#[test]
+fn a_killed_run_leaves_only_whole_pictures_and_resumes() {
+    const COUNT: usize = 40;
+    let scratch = Scratch::new();
+    fs::create_dir(scratch.path("in")).unwrap();
+    (0..COUNT).for_each(|index| scratch.write(&format!("in/{index:02}.glb"), scratch.read("knot.glb")));
+    let (line, whole) =
+        ("render in -o out/ -s 300 --json --skip-existing", scratch.quietly("render knot.glb -s 300 -o -"));
+    let finished = || (0..COUNT).filter_map(|index| fs::read(scratch.path(&format!("out/{index:02}.glb.png"))).ok());
+
+    let mut run = scratch.command(line).stdout(Stdio::piped()).spawn().unwrap();
+    BufReader::new(run.stdout.as_mut().unwrap()).lines().nth(2).unwrap().unwrap();
+    run.kill().and_then(|()| run.wait()).unwrap();
+    let before = finished().count();
+    assert!(before >= 3 && finished().all(|picture| picture == whole));
+
+    let rows = json_lines(&scratch.run(line).stdout);
+    assert_eq!(rows.iter().filter(|row| row["skipped"] == true).count(), before);
+    assert_eq!(finished().filter(|picture| *picture == whole).count(), COUNT);
+}
+
+#[test]
+fn no_output_replaces_another_or_a_texture() {
+    let scratch = Scratch::new();
+    library(&scratch, &[("a/x.obj", TRIANGLE), ("b/x.obj", TRIANGLE), ("skin.mtl", "newmtl skin\nmap_Kd skin.png")]);
+    let clash = scratch.run("render a b -o out/");
+    assert!(
+        clash.status.code() == Some(2)
+            && text(&clash.stderr).contains("would go there")
+            && !scratch.path("out").exists()
+    );
+
+    scratch.quietly("render triangle.obj -s 4 -o skin.png");
+    let texture = scratch.read("skin.png");
+    scratch.write("skin.obj", "mtllib skin.mtl\nusemtl skin\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1");
+    let refusal = scratch.run("render skin.obj -o {name}.png");
+    assert!(refusal.status.code() == Some(1) && text(&refusal.stderr).contains("one of the inputs"));
+    assert_eq!(scratch.read("skin.png"), texture);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_is_an_error() {
+    let output = Scratch::new().run("render triangle.obj -o /dev/full");
+    assert!(output.status.code() == Some(1) && text(&output.stderr).contains("No space left"));
+}
+
+#[test]
+fn a_folder_without_models_is_an_error() {
+    let scratch = Scratch::new();
+    library(&scratch, &[("in/notes.txt", "")]);
+    let output = scratch.run("render in -o out/");
+    assert!(output.status.code() == Some(1) && text(&output.stderr).contains("holds no models"));
+}
+
+#[test]
+fn completions_and_man_pages_know_every_option() {
+    let scratch = Scratch::new();
+    scratch.quietly("man pages");
+    let (script, page) = (scratch.quietly("completions zsh"), scratch.read("pages/stenope-render.1"));
+    for name in stenope::RenderOptions::ALL.iter().map(|option| option.name) {
+        assert!(text(&script).contains(&format!("--{}", name.replace('_', "-"))), "{name}");
+        assert!(text(&page).contains(&name.replace('_', "\\-")), "{name}");
+    }
+}

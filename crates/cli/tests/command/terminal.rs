@@ -1,0 +1,162 @@
+//! The binary on a real pseudo-terminal, whose screen is kept by an emulator.
+
+use std::fs::File;
+use std::io::{Read, Write};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::{Mode, OFlags};
+use rustix::process::{Pid, Signal, kill_process};
+use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
+use rustix::termios::{LocalModes, Winsize, tcgetattr, tcsetwinsize};
+
+use crate::{Scratch, TRIANGLE};
+
+struct Terminal {
+    master: File,
+    /// Held open, so that its modes can be read after the child has gone.
+    slave: File,
+    child: Child,
+    emulator: vt100::Parser,
+    received: Vec<u8>,
+}
+
+impl Terminal {
+    fn new(mut command: Command) -> Self {
+        let master = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
+        grantpt(&master).and_then(|()| unlockpt(&master)).unwrap();
+        let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+        let slave = File::from(rustix::fs::open(ptsname(&master, Vec::new()).unwrap(), flags, Mode::empty()).unwrap());
+        tcsetwinsize(&master, Winsize { ws_row: 20, ws_col: 60, ws_xpixel: 0, ws_ypixel: 0 }).unwrap();
+        let end = || slave.try_clone().unwrap();
+        command.stdin(end()).stdout(end()).stderr(end()).env_clear().env("TERM", "xterm-256color");
+        #[expect(unsafe_code, reason = "only the child can make the terminal its own")]
+        // SAFETY: the closure makes two system calls, and neither allocates nor locks.
+        unsafe {
+            command.pre_exec(|| {
+                Ok(rustix::process::setsid().and_then(|_| rustix::process::ioctl_tiocsctty(std::io::stdin()))?)
+            })
+        };
+        let child = command.spawn().unwrap();
+        Self { master: master.into(), slave, child, emulator: vt100::Parser::new(20, 60, 0), received: Vec::new() }
+    }
+
+    fn send(&mut self, keys: &str) {
+        self.received.clear();
+        self.master.write_all(keys.as_bytes()).unwrap();
+    }
+
+    #[track_caller]
+    fn wait_until(&mut self, holds: impl Fn(&Self) -> bool) {
+        while !holds(self) {
+            let ready =
+                poll(&mut [PollFd::new(&self.master, PollFlags::IN)], Some(&Timespec { tv_sec: 30, tv_nsec: 0 }));
+            assert_eq!(ready, Ok(1), "nothing more came after:\n{}", self.emulator.screen().contents());
+            let mut bytes = [0; 4096];
+            let length = self.master.read(&mut bytes).unwrap();
+            self.emulator.process(&bytes[..length]);
+            self.received.extend(&bytes[..length]);
+        }
+    }
+
+    fn shows(&self, text: &str) -> bool {
+        self.emulator.screen().contents().contains(text)
+    }
+
+    fn got(&self, text: &str) -> bool {
+        String::from_utf8_lossy(&self.received).contains(text)
+    }
+
+    /// A frame in colour ends by resetting it.
+    fn next_frame(&mut self, keys: &str) -> Vec<vt100::Color> {
+        self.send(keys);
+        self.wait_until(|it| it.received.ends_with(b"\x1b[0m"));
+        self.colors()
+    }
+
+    fn colors(&self) -> Vec<vt100::Color> {
+        (0..19 * 60).map(|at| self.emulator.screen().cell(at / 60, at % 60).unwrap().bgcolor()).collect()
+    }
+
+    fn assert_restored(mut self) {
+        self.wait_until(|it| !it.emulator.screen().alternate_screen());
+        assert!(self.child.wait().unwrap().success());
+        let screen = self.emulator.screen();
+        assert!(!screen.hide_cursor() && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None);
+        assert!(tcgetattr(&self.slave).unwrap().local_modes.contains(LocalModes::ECHO | LocalModes::ICANON));
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        self.child.kill().and_then(|()| self.child.wait()).unwrap();
+    }
+}
+
+fn view(scratch: &Scratch, name: &str) -> Terminal {
+    let mut terminal = Terminal::new(scratch.command(&format!("view {name}")));
+    terminal.wait_until(|it| it.shows("w wire"));
+    terminal
+}
+
+#[test]
+fn view_follows_keys_and_mouse_and_writes_only_what_changes() {
+    let scratch = Scratch::new();
+    let mut terminal = view(&scratch, "knot.glb");
+    let first = terminal.colors();
+    let area = |colors: &[vt100::Color]| colors.iter().filter(|&&color| color != first[0]).count();
+    assert!(area(&first) > 100);
+
+    assert_ne!(terminal.next_frame("\x1b[C"), first);
+    assert!(!terminal.got("zoom") && !terminal.got("\x1b[1;1H"));
+    assert_eq!(terminal.next_frame("\x1b[D"), first);
+    assert!(area(&terminal.next_frame("\x1b[<64;30;10M")) > area(&first) * 5 / 4);
+    assert_eq!(terminal.next_frame("r"), first);
+    // The right button drags it six columns along.
+    let panned = terminal.next_frame("\x1b[<2;30;10M\x1b[<34;36;10M");
+    let left = |colors: &[vt100::Color]| {
+        (0..colors.len()).filter(|&at| colors[at] != first[0]).map(|at| at % 60).min().unwrap()
+    };
+    assert!(left(&panned).abs_diff(left(&first) + 6) <= 1);
+    assert_ne!(terminal.next_frame("s"), panned);
+
+    terminal.send("w");
+    terminal.wait_until(|it| it.shows("⣿"));
+    terminal.send("q");
+    terminal.assert_restored();
+}
+
+#[test]
+fn view_follows_a_resize_and_a_changed_file_and_survives_a_signal() {
+    let scratch = Scratch::new();
+    let mut terminal = view(&scratch, "triangle.obj");
+    terminal.emulator.screen_mut().set_size(24, 160);
+    tcsetwinsize(&terminal.master, Winsize { ws_row: 24, ws_col: 160, ws_xpixel: 0, ws_ypixel: 0 }).unwrap();
+    terminal.wait_until(|it| it.shows("r reset"));
+
+    scratch.write("triangle.obj", TRIANGLE.replace("f 1 2 3", "f 1 2 99"));
+    terminal.wait_until(|it| it.shows("line 4"));
+    scratch.write("triangle.obj", "v 0 0 0 1 0 0\nv 2 0 0 1 0 0\nv 0 2 0 1 0 0\nf 1 2 3\n");
+    let is_red = |column| {
+        move |it: &Terminal| {
+            matches!(it.emulator.screen().cell(13, column).unwrap().bgcolor(), vt100::Color::Rgb(150.., ..90, _))
+        }
+    };
+    terminal.wait_until(|it| it.shows("r reset") && is_red(74)(it));
+
+    kill_process(Pid::from_child(&terminal.child), Signal::TERM).unwrap();
+    terminal.assert_restored();
+}
+
+#[test]
+fn render_uses_the_best_form_that_the_terminal_owns_up_to() {
+    let answers = [("\x1b_Gi=1;OK\x1b\\\x1b[?62c", "\x1b_Ga=T"), ("\x1b[?62;4;22c", "\x1bP0;1"), ("\x1b[?64;22c", "▀")];
+    let scratch = Scratch::new();
+    for (answer, sign) in answers {
+        let mut terminal = Terminal::new(scratch.command("render triangle.obj -s 30"));
+        terminal.wait_until(|it| it.got("\x1b[c"));
+        terminal.send(answer);
+        terminal.wait_until(|it| it.got(sign));
+    }
+}

@@ -1,0 +1,88 @@
+//! Drawing over a finished picture: other pictures, rules and labels. The font is built in, so that no picture depends
+//! on the machine.
+
+use ab_glyph::{Font, FontRef, ScaleFont, point};
+use stenope_core::glam::{Vec3, Vec4};
+use stenope_core::{Image, color};
+
+/// Linear and premultiplied, from sRGB with straight alpha.
+pub fn to_light(pixel: [u8; 4]) -> Vec4 {
+    let [red, green, blue, alpha] = pixel.map(|byte| f32::from(byte) / 255.0);
+    Vec3::new(red, green, blue).map(color::decode).extend(1.0) * alpha
+}
+
+/// One pixel over another, in linear light.
+pub fn over(above: [u8; 4], below: [u8; 4]) -> [u8; 4] {
+    match above[3] {
+        0 => below,
+        u8::MAX => above,
+        _ => {
+            let above = to_light(above);
+            let sum = above + to_light(below) * (1.0 - above.w);
+            (sum.truncate() / sum.w)
+                .map(color::encode)
+                .extend(sum.w)
+                .to_array()
+                .map(|value| (value * 255.0).round() as u8)
+        }
+    }
+}
+
+/// Whatever falls outside the picture is left out.
+fn dab(image: &mut Image, [x, y]: [i32; 2], color: [u8; 4]) {
+    let width = image.width() as i32;
+    if (0..width).contains(&x) && (0..image.height() as i32).contains(&y) {
+        let pixel = &mut image.pixels_mut()[(y * width + x) as usize];
+        *pixel = over(color, *pixel);
+    }
+}
+
+/// Lays `piece` over the picture, with its top left corner at a pixel.
+pub fn paste(image: &mut Image, piece: &Image, [left, top]: [i32; 2]) {
+    let width = piece.width() as i32;
+    piece.pixels().iter().zip(0..).for_each(|(&pixel, at)| dab(image, [left + at % width, top + at / width], pixel));
+}
+
+/// Fills a rectangle that has this top left corner and size.
+pub fn rule(image: &mut Image, [left, top]: [i32; 2], [width, height]: [i32; 2], color: [u8; 4]) {
+    (0..width * height).for_each(|at| dab(image, [left + at % width, top + at / width], color));
+}
+
+/// One line of text.
+#[derive(Clone, Copy, Debug)]
+pub struct Label<'a> {
+    /// Latin, Greek or Cyrillic.
+    pub text: &'a str,
+    /// From the top of its tallest letters to the bottom of its deepest, in pixels.
+    pub height: f32,
+    /// Opaque sRGB.
+    pub color: [u8; 4],
+    /// The share of its length that lies before the place that it is drawn at.
+    pub anchor: f32,
+    /// Whether it reads from the bottom up.
+    pub upright: bool,
+}
+
+impl Label<'_> {
+    /// Draws it with its baseline through a pixel.
+    pub fn draw(&self, image: &mut Image, [x, y]: [i32; 2]) {
+        let Ok(font) = FontRef::try_from_slice(notosans::REGULAR_TTF) else { return };
+        let font = font.into_scaled(self.height);
+        let glyphs = || self.text.chars().map(|character| font.glyph_id(character));
+        let mut pen = -(glyphs().map(|glyph| font.h_advance(glyph)).sum::<f32>() * self.anchor).round();
+        for glyph in glyphs() {
+            if let Some(outline) = font.outline_glyph(glyph.with_scale_and_position(self.height, point(pen, 0.0))) {
+                let corner = outline.px_bounds().min;
+                outline.draw(|column, row, coverage| {
+                    let (along, below) = (corner.x as i32 + column as i32, corner.y as i32 + row as i32);
+                    let [red, green, blue, _] = self.color;
+                    // Blended as light, dark letters would look thinner than their outlines.
+                    let coverage = if green < 128 { coverage * (2.0 - coverage) } else { coverage };
+                    let place = if self.upright { [x + below, y - along] } else { [x + along, y + below] };
+                    dab(image, place, [red, green, blue, (coverage * 255.0).round() as u8]);
+                });
+            }
+            pen += font.h_advance(glyph);
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Which models there are, and where each one's output goes.
+
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use crate::{Error, ErrorKind};
+
+/// One model.
+#[derive(Clone, Debug)]
+pub(super) struct Job {
+    pub(super) input: PathBuf,
+    /// An error if the input could not even be listed.
+    pub(super) output: Result<PathBuf, Error>,
+}
+
+/// What a path holds where a model's name goes.
+const NAME: &str = "{name}";
+
+pub(super) enum Destination<'a> {
+    /// The inputs' tree is mirrored in this folder, with this added to each name.
+    Folder(&'a Path, String),
+    /// A path that may hold [`NAME`].
+    Pattern(&'a Path),
+}
+
+impl Destination<'_> {
+    pub(super) fn is_folder(output: &Path, inputs: &[PathBuf]) -> bool {
+        let text = output.to_string_lossy();
+        let is_bare = output.extension().is_none() && inputs.iter().any(|input| input.is_dir());
+        !text.contains(NAME) && (text.ends_with(std::path::is_separator) || output.is_dir() || is_bare)
+    }
+
+    fn of(&self, relative: &Path) -> PathBuf {
+        match self {
+            Self::Folder(folder, ending) => {
+                let mut path = folder.join(relative).into_os_string();
+                path.push(ending);
+                path.into()
+            }
+            Self::Pattern(pattern) => {
+                let Some(pattern) = pattern.to_str() else { return pattern.into() };
+                let pieces: Vec<OsString> = pattern.split(NAME).map(OsString::from).collect();
+                pieces.join(relative.file_stem().unwrap_or_default()).into()
+            }
+        }
+    }
+}
+
+/// In the order given, and by name within a folder. No output may replace an input or another output.
+pub(super) fn jobs(inputs: &[PathBuf], destination: &Destination) -> Result<Vec<Job>, Error> {
+    let mut jobs = Vec::new();
+    for input in inputs {
+        if input.is_dir() {
+            walk(input, destination, &mut jobs);
+        } else {
+            let output = destination.of(input.file_name().unwrap_or_default().as_ref());
+            jobs.push(Job { input: input.clone(), output: Ok(output) });
+        }
+    }
+    let sources: HashSet<PathBuf> = jobs.iter().filter_map(|job| job.input.canonicalize().ok()).collect();
+    let mut taken = HashMap::new();
+    for (input, output) in jobs.iter().filter_map(|job| Some((&job.input, job.output.as_ref().ok()?))) {
+        let real = output.canonicalize().unwrap_or_else(|_| output.clone());
+        if sources.contains(&real) {
+            return Err(Error::option("the output would overwrite a model").in_file(output));
+        }
+        if let Some(other) = taken.insert(real, input) {
+            let (other, input) = (other.display(), input.display());
+            let cause =
+                format!("both {other} and {input} would go there; a folder as the output keeps their full names");
+            return Err(Error::option(cause).in_file(output));
+        }
+    }
+    Ok(jobs)
+}
+
+fn walk(folder: &Path, destination: &Destination, jobs: &mut Vec<Job>) {
+    let before = jobs.len();
+    for entry in walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name() {
+        match entry {
+            Ok(entry) if entry.file_type().is_file() && is_model(entry.path()) => {
+                let output = destination.of(entry.path().strip_prefix(folder).unwrap_or(entry.path()));
+                jobs.push(Job { input: entry.into_path(), output: Ok(output) });
+            }
+            Ok(_) => {}
+            // What a link back up leads to is walked anyway, and a dead link matters only if it stood for a model.
+            Err(error) => {
+                let input = error.path().unwrap_or(folder).to_owned();
+                if let Some(error) = error.into_io_error().filter(|_| input.is_dir() || is_model(&input)) {
+                    jobs.push(Job { output: Err(Error::io(&input, error)), input });
+                }
+            }
+        }
+    }
+    if jobs.len() == before {
+        let error = Error::new(ErrorKind::InvalidFile, "the folder holds no models").in_file(folder);
+        jobs.push(Job { input: folder.into(), output: Err(error) });
+    }
+}
+
+/// macOS leaves a `._` twin beside each file that it copies to a foreign disk.
+fn is_model(path: &Path) -> bool {
+    let is_twin = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._"));
+    !is_twin
+        && path.extension().and_then(|extension| stenope_import::Format::from_extension(extension.to_str()?)).is_some()
+}

@@ -1,0 +1,77 @@
+use stenope::{Format, Hidden, Mode, Model, RenderOptions, Shading, View};
+use stenope_core::glam::DVec2;
+
+use crate::stage::{CUBE, KNOT, obj};
+
+fn segments(model: &Model, options: RenderOptions) -> Vec<[DVec2; 2]> {
+    let mut svg = Vec::new();
+    model.write(&mut svg, &options.format(Format::Svg)).unwrap();
+    let point = |text: &str| DVec2::from_slice(&text.split(' ').map(|at| at.parse().unwrap()).collect::<Vec<_>>());
+    let svg = String::from_utf8(svg).unwrap();
+    let paths = svg.split(" d=\"").skip(1).flat_map(|rest| rest[..rest.find('"').unwrap()].split('M').skip(1));
+    let paths: Vec<Vec<_>> = paths.map(|path| path.split('L').map(point).collect()).collect();
+    paths.iter().flat_map(|path| path.windows(2).map(|pair| [pair[0], pair[1]])).collect()
+}
+
+fn length(segments: &[[DVec2; 2]]) -> f64 {
+    segments.iter().map(|[from, to]| from.distance(*to)).sum()
+}
+
+#[test]
+fn a_cube_has_twelve_edges_of_which_three_are_hidden() {
+    let draw =
+        |hidden| segments(&obj(CUBE), RenderOptions::new().size([400; 2]).view(View::Iso).ortho(true).hidden(hidden));
+    assert_eq!([draw(Hidden::Show).len(), draw(Hidden::Remove).len()], [12, 9]);
+    // In this view every edge is 180 pixels long.
+    assert!((length(&draw(Hidden::Dash)) / 180.0 - 10.5).abs() < 0.1);
+}
+
+#[test]
+fn a_line_is_cut_exactly_where_it_passes_behind_a_face_and_through_it() {
+    let model = obj("v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nv -2 0 -1.25\nv 2 0 0.75\nf 1 2 3 4\nf 5 6");
+    let options = RenderOptions::new().size([400; 2]).view(View::Front).ortho(true).hidden(Hidden::Remove);
+    let mut level: Vec<_> =
+        segments(&model, options).into_iter().filter(|[a, b]| a.y == 200.0 && b.y == 200.0).collect();
+    level.sort_by(|a, b| a[0].x.total_cmp(&b[0].x));
+    // One unit is 90 pixels. It comes through at x = 0.5.
+    let ends: Vec<f64> = level.as_flattened().iter().map(|end| (end.x * 10.0).round() / 10.0).collect();
+    assert_eq!(ends, [20.0, 110.0, 245.0, 380.0]);
+}
+
+#[test]
+fn hidden_lines_agree_with_the_depth_buffer() {
+    let (model, options) =
+        (Model::open(KNOT).unwrap(), RenderOptions::new().size([900; 2]).edges(true).line_width(2.0));
+    let wire = model.render(&options.clone().mode(Mode::Wire).hidden(Hidden::Remove)).unwrap();
+    let shaded = model.render(&options.shading(Shading::Unlit)).unwrap();
+    let inked: Vec<bool> = wire.pixels().iter().map(|pixel| pixel[3] > 0).collect();
+    let dark: Vec<bool> = shaded.pixels().iter().map(|pixel| pixel[3] > 0 && pixel[0] < 200).collect();
+    let near =
+        |others: &[bool], at: usize| [0, 1, 2, 900, 1800].iter().any(|step| others[at - step] || others[at + step]);
+    for (one, other) in [(&inked, &dark), (&dark, &inked)] {
+        let marked = || (1800..898 * 900).filter(|&at| one[at]);
+        let (count, strays) = (marked().count(), marked().filter(|&at| !near(other, at)).count());
+        assert!(count > 5000 && strays * 50 < count, "{strays} of {count}");
+    }
+}
+
+#[test]
+fn lines_are_clipped_at_the_near_plane() {
+    let options = RenderOptions::new().size([200; 2]).eye([0.5; 3]).target([0.5, 0.5, 0.0]).fov(120.0);
+    // The far face, and four edges that run from its corners out past those of the picture.
+    let drawn = segments(&obj(CUBE), options.hidden(Hidden::Remove));
+    assert_eq!(drawn.len(), 8);
+    assert!(drawn.as_flattened().iter().all(|end| ((end.x - 100.0).abs() - (end.y - 100.0).abs()).abs() < 0.1));
+}
+
+#[test]
+fn a_sheets_straight_views_share_one_scale() {
+    let brick = CUBE.replace("v 1 ", "v 4 ").replace(" 1\nv", " 2\nv").replace("1 1\nf", "1 2\nf");
+    let options = RenderOptions::new().size([400; 2]).sheet(true).shading(Shading::Unlit).color("red".parse().unwrap());
+    let sheet = obj(&brick).render(&options).unwrap();
+    let is_red = |x: usize, y: usize| sheet.pixels()[y * 400 + x] == [255, 0, 0, 255];
+    let size = |[x, y]: [usize; 2]| {
+        [(0..200).filter(|i| is_red(x + i, y + 100)).count(), (0..200).filter(|i| is_red(x + 100, y + i)).count()]
+    };
+    assert_eq!([[0, 0], [0, 200], [200, 200]].map(size), [[136, 68], [136, 34], [68, 34]]);
+}
