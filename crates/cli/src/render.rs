@@ -18,6 +18,11 @@ pub(crate) fn run(matches: &ArgMatches) -> Result<Status, Failure> {
             batch::run(Batch::pictures(inputs.iter().map(|input| input.0), path, &drawing)?, matches)
         }
         Some(_) if inputs.len() > 1 => Err(Failure::usage("standard input must be the only input")),
+        Some(path)
+            if path.is_dir() || path.to_string_lossy().contains("{name}") || path.to_string_lossy().ends_with('/') =>
+        {
+            Err(Failure::usage("standard input has no name: give -o a whole file name"))
+        }
         Some(path) => one_by_one(matches, &drawing, Some(path)),
         None => one_by_one(matches, &for_stdout(matches, drawing, output.is_some())?, None),
     }

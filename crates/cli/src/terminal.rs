@@ -6,7 +6,7 @@ use crate::report::Failure;
 
 /// Sets the format, unless one is named, and a size that fits the window, unless there is one.
 pub(crate) fn fit(
-    drawing: RenderOptions,
+    mut drawing: RenderOptions,
     named: Option<&str>,
     is_wire: bool,
     has_size: bool,
@@ -31,7 +31,10 @@ pub(crate) fn fit(
             ));
         }
     };
-    Ok(if has_size { drawing } else { drawing.size([side; 2]) }.format(format))
+    if !has_size {
+        drawing.set("size", &side.to_string())?;
+    }
+    Ok(drawing.format(format))
 }
 
 /// Columns and rows.

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use stenope_core::{Edges, Mesh, Part, Scene};
 use stenope_shade::{Look, Materials};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Cache {
     materials: Option<Materials>,
     pub(crate) with_tangents: Memo<Option<Arc<Mesh>>>,
@@ -33,6 +33,7 @@ impl std::fmt::Debug for Cache {
 }
 
 /// A result for each part, by its mesh's address and its material. Holding the mesh keeps that address from being reused.
+#[derive(Clone)]
 pub(crate) struct Memo<T>(BTreeMap<(usize, usize), (Arc<Mesh>, T)>);
 
 impl<T> Default for Memo<T> {

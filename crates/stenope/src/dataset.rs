@@ -31,6 +31,9 @@ pub(crate) fn check(options: &RenderOptions, dataset: &DatasetOptions) -> Result
             "a dataset is PNG views of one moment: give no turntable, sheet or format, and a time with an animation",
         ));
     }
+    if options.view.is_some() && dataset.orbit != Some(true) {
+        return Err(Error::option("view sets where an orbit starts: give orbit too"));
+    }
     Ok(())
 }
 
@@ -77,7 +80,12 @@ pub(crate) fn save(
     // Whether keys keep their order depends on the features that other crates turn on.
     index.sort_all_objects();
     save(INDEX, &|out| writeln!(out, "{index:#}"))?;
-    Ok(Saved { outputs, warnings: renderer.warnings() })
+    let mut warnings = renderer.warnings();
+    let others = folder.read_dir().map_or(0, Iterator::count).saturating_sub(outputs.len());
+    if others > 0 {
+        warnings.push(format!("{} also holds {others} files that are not part of this dataset", folder.display()));
+    }
+    Ok(Saved { outputs, warnings })
 }
 
 /// For a parallel view, the focal length is the pixels in one unit.

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use crate::Error;
 
+pub(crate) const IS_INPUT: &str = "it is one of the inputs, so it is not overwritten";
+
 /// Has `write` fill a file. Nothing of it has a name until it is complete, so an interrupt leaves no trace.
 ///
 /// It refuses to replace any of `sources`, which are canonical paths.
@@ -19,7 +21,7 @@ pub(crate) fn save(
         // A link is followed: a rename would replace it.
         let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         if sources.contains(&path) {
-            return Err(io::Error::other("it is one of the inputs, so it is not overwritten").into());
+            return Err(io::Error::other(IS_INPUT).into());
         }
         let folder = path
             .parent()
@@ -31,6 +33,10 @@ pub(crate) fn save(
         Ok(publish(content.get_mut(), folder, &path)?)
     };
     attempt().map_err(|failure: Failure| failure.about(path))
+}
+
+pub(crate) fn make_folder_for(path: &Path) -> Result<(), Error> {
+    path.parent().map_or(Ok(()), |folder| fs::create_dir_all(folder).map_err(|error| Error::io(folder, error)))
 }
 
 fn publish(content: &mut impl Read, folder: &Path, path: &Path) -> io::Result<()> {

@@ -4,7 +4,7 @@ use stenope_core::glam::{DAffine3, DMat3, DVec3};
 use stenope_core::{Axis, Camera, Lens, Limit, Scene};
 
 use crate::motion::Turn;
-use crate::{Error, RenderOptions, View};
+use crate::{Error, ErrorKind, RenderOptions, View};
 
 const DEFAULT_FOV: f64 = 30.0;
 /// The share of the picture's width or height that a framed model spans.
@@ -93,10 +93,11 @@ fn fov(options: &RenderOptions) -> f64 {
 }
 
 fn file_camera(scene: &Scene, index: usize) -> Result<Camera, Error> {
-    scene.cameras.get(index).copied().ok_or_else(|| match scene.cameras.len() {
-        0 => Error::option(format_args!("there is no camera {index}: the file has none")),
-        count => Error::option(format_args!("there is no camera {index}: the file has {count}, numbered from 0")),
-    })
+    let missing = match scene.cameras.len() {
+        0 => format!("there is no camera {index}: the file has none"),
+        count => format!("there is no camera {index}: the file has {count}, numbered from 0"),
+    };
+    scene.cameras.get(index).copied().ok_or_else(|| Error::new(ErrorKind::InvalidFile, missing))
 }
 
 /// The model's right, up and front.

@@ -32,6 +32,7 @@ mod picture;
 mod renderer;
 mod sheet;
 mod stage;
+mod target;
 mod wireframe;
 
 pub use batch::{Batch, Report};

@@ -11,6 +11,7 @@ use stenope_import::{Files, Folder, NoFiles};
 use crate::cache::Cache;
 use crate::machine::in_pool;
 use crate::renderer::Renderer;
+use crate::target::Target;
 use crate::{
     Bench, DatasetOptions, Error, ErrorKind, Format, Info, LoadOptions, Picture, RenderOptions, Saved, dataset, output,
     sheet,
@@ -118,7 +119,7 @@ impl Model {
     /// path, each frame gets a file of its own. A file appears whole or not at all, and never over one that was read.
     pub fn save(&self, path: impl AsRef<Path>, options: &RenderOptions) -> Result<Saved, Error> {
         let path = path.as_ref();
-        in_pool(|| output::save(self, path, options))
+        in_pool(|| output::save(self, &Target::new(path, None), output::format_for(path, options)?, options))
     }
 
     /// Draws to a stream, in the options' format or else as PNG, and returns any warnings. In a format that has no

@@ -1,5 +1,6 @@
 //! From a model to files or a stream, in any format. Frames are written as they are drawn.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -8,10 +9,8 @@ use stenope_export::{Apng, Gif, Palette};
 use crate::files::{self, Failure};
 use crate::picture::{encode, format_of, to_stream};
 use crate::renderer::Renderer;
+use crate::target::Target;
 use crate::{Error, Format, Mode, Model, RenderOptions, sheet};
-
-/// What a path holds where a frame's number goes.
-pub(crate) const FRAME: &str = "{frame}";
 
 /// What was written.
 #[derive(Clone, Debug, Default)]
@@ -23,38 +22,36 @@ pub struct Saved {
     pub warnings: Vec<String>,
 }
 
-pub(crate) fn is_numbered(path: &Path) -> bool {
-    path.to_str().is_some_and(|path| path.contains(FRAME))
-}
-
-/// Four digits at least, so that names sort and ffmpeg's `%04d` finds them.
-pub(crate) fn numbered(path: &Path, frame: usize) -> PathBuf {
-    path.to_str().map_or(path.into(), |path| path.replace(FRAME, &format!("{frame:04}")).into())
-}
-
 /// The format in which a path is to be saved, if the options can be.
 pub(crate) fn format_for(path: &Path, options: &RenderOptions) -> Result<Format, Error> {
     let format = options.format.map_or_else(|| format_of(path), Ok)?;
     options.for_format(format)?;
-    if options.moves() && !format.is_movie() && !is_numbered(path) {
+    if options.moves() && !format.is_movie() && !Target::new(path, None).is_numbered() {
         return Err(Error::option("frames need a GIF, an APNG, or {frame} in the name").in_file(path));
     }
     Ok(format)
 }
 
-pub(crate) fn save(model: &Model, path: &Path, options: &RenderOptions) -> Result<Saved, Error> {
-    let mut reel = Reel::new(model, options, format_for(path, options)?)?;
-    let sources = model.sources_with(options);
-    if !is_numbered(path) {
-        files::save(path, &sources, |out| reel.write_all(out))?;
-        return Ok(Saved { outputs: vec![path.into()], warnings: reel.warnings() });
+pub(crate) fn save(model: &Model, target: &Target, format: Format, options: &RenderOptions) -> Result<Saved, Error> {
+    let (mut reel, sources) = (Reel::new(model, options, format)?, model.sources_with(options));
+    if !target.is_numbered() {
+        files::save(&target.path(0), &sources, |out| reel.write_all(out))?;
+        return Ok(Saved { outputs: vec![target.path(0)], warnings: reel.warnings() });
     }
-    let outputs: Vec<_> = (0..reel.renderer.frames()).map(|frame| numbered(path, frame)).collect();
-    // The first goes last, so that it tells that all are there.
+    let outputs: Vec<_> = (0..reel.renderer.frames()).map(|frame| target.path(frame)).collect();
+    // The first goes last, so that it tells that all are there. One from an earlier run would vouch for a mixture.
+    if outputs.len() > 1 && outputs[0].canonicalize().is_ok_and(|first| !sources.contains(&first)) {
+        std::fs::remove_file(&outputs[0]).map_err(|error| Error::io(&outputs[0], error))?;
+    }
     for frame in (1..outputs.len()).chain([0]) {
+        files::make_folder_for(&outputs[frame])?;
         files::save(&outputs[frame], &sources, |out| reel.write(frame, out))?;
     }
-    Ok(Saved { outputs, warnings: reel.warnings() })
+    let (mut warnings, next) = (reel.warnings(), target.path(outputs.len()));
+    if next.exists() {
+        warnings.push(format!("{} and any frames after it are left from an earlier run", next.display()));
+    }
+    Ok(Saved { outputs, warnings })
 }
 
 pub(crate) fn write(model: &Model, out: impl Write, options: &RenderOptions) -> Result<Vec<String>, Error> {
@@ -107,12 +104,20 @@ impl<'a> Reel<'a> {
         }
     }
 
-    /// From a few frames spread over the whole motion, which are then drawn twice.
+    /// From a few frames, which are then drawn twice, and from the colours that only small pictures of the rest show.
     fn palette(&mut self) -> Result<Palette, Error> {
-        const MOST_FRAMES: usize = 8;
+        const WHOLE_FRAMES: usize = 4;
+        const SMALL_SIDE: u32 = 128;
         let (frames, mut colors) = (self.renderer.frames(), Vec::new());
-        for frame in (0..frames).step_by(frames.div_ceil(MOST_FRAMES)) {
+        for frame in (0..frames).step_by(frames.div_ceil(WHOLE_FRAMES)) {
             colors.extend(Palette::sample(self.renderer.draw(frame)?));
+        }
+        let coarse = |color: &[u8; 3]| color.map(|level| level / 8);
+        let (mut seen, size) = (BTreeSet::from_iter(colors.iter().map(coarse)), self.renderer.options.pixels());
+        let size = size.map(|side| side.div_ceil(size[0].max(size[1]).div_ceil(SMALL_SIDE)));
+        let mut small = self.renderer.resized(size)?;
+        for frame in 0..frames {
+            colors.extend(Palette::sample(small.draw(frame)?).filter(|color| seen.insert(coarse(color))));
         }
         Ok(Palette::new(colors))
     }
@@ -130,7 +135,7 @@ impl<'a> Reel<'a> {
                 let groups = lines.iter().map(|(name, segments)| (name.as_str(), segments.as_slice()));
                 Ok(stenope_export::svg(options.pixels(), options.ink(), groups, out)?)
             }
-            Format::Exr if options.mode != Some(Mode::Wire) && options.axes != Some(true) => {
+            Format::Exr if options.mode != Some(Mode::Wire) => {
                 Ok(stenope_export::exr(&self.renderer.draw_light(frame)?, out)?)
             }
             format => encode(self.renderer.draw(frame)?, format, self.columns, out),

@@ -64,6 +64,13 @@ impl<'a> Renderer<'a> {
         })
     }
 
+    /// For the same frames at another size.
+    pub(crate) fn resized(&self, size: [u32; 2]) -> Result<Self, Error> {
+        let mut other = Self::new(self.model, &self.options.clone().size(size))?;
+        other.cache = self.cache.clone();
+        Ok(other)
+    }
+
     pub(crate) fn frames(&self) -> usize {
         self.motion.shots.len()
     }

@@ -27,7 +27,7 @@ struct Sheet {
 
 pub(crate) fn draw(model: &Model, options: &RenderOptions) -> Result<Picture, Error> {
     let background = options.background.unwrap_or(Background::Color(Color::rgb(255, 255, 255)));
-    let mut sheet = Sheet::new(options.pixels(), background);
+    let mut sheet = Sheet::new(options.pixels());
     let cell = sheet.cell.map(f64::from);
     let piece = RenderOptions { sheet: None, format: None, ..options.clone() }
         .size(sheet.cell.map(|side| side as u32))
@@ -36,6 +36,7 @@ pub(crate) fn draw(model: &Model, options: &RenderOptions) -> Result<Picture, Er
     let heading = if matches!(background, Background::Color(_)) { 2 * sheet.line } else { 0 };
     let Picture { image, mut warnings } =
         model.render(&piece.clone().size([sheet.cell[0], (sheet.cell[1] - heading).max(1)].map(|side| side as u32)))?;
+    sheet.choose_ink(if let Background::Color(Color(color)) = background { color } else { image.pixels()[0] });
     if let Background::Color(Color(color)) = background {
         overlay::rule(&mut sheet.image, [sheet.cell[0], 0], [sheet.cell[0], heading], color);
     }
@@ -45,7 +46,7 @@ pub(crate) fn draw(model: &Model, options: &RenderOptions) -> Result<Picture, Er
     let ([min, max], compass) = (scene.bounds().unwrap_or_default(), framing::compass(&scene, options));
     let size = (compass.transpose() * (max - min)).abs();
     let needs = VIEWS.iter().flat_map(|(.., axes)| [0, 1].map(|i| size[axes[i]] / (cell[i] * FILL)));
-    let pixel = needs.fold(scene.radius() * 1e-6, Limit::at_least);
+    let pixel = needs.fold(scene.radius() * 0.01 / cell[1], Limit::at_least);
     for (view, name, place, axes) in VIEWS {
         // A parallel view shows as much at its target as perspective would.
         let distance = (pixel * cell[1] / 2.0).at_least(2.0 * scene.radius());
@@ -59,7 +60,10 @@ pub(crate) fn draw(model: &Model, options: &RenderOptions) -> Result<Picture, Er
     }
     let [width, height, depth] = size.to_array().map(figure);
     let overall = format!("{width} × {depth} × {height} {}", symbol(model.content.unit));
-    sheet.write(overall.trim_end(), [2 * sheet.cell[0] - sheet.line, sheet.line * 3 / 2], 1.0, false);
+    // In a narrow cell it would run into the view's label.
+    let is_narrow = (overall.chars().count() as i32 + 16) * sheet.line * 2 / 5 > sheet.cell[0];
+    let baseline = if is_narrow { sheet.cell[1] - sheet.line / 2 } else { sheet.line * 3 / 2 };
+    sheet.write(overall.trim_end(), [2 * sheet.cell[0] - sheet.line, baseline], 1.0, false);
     sheet.divide();
     Ok(Picture { image: sheet.image, warnings })
 }
@@ -77,11 +81,16 @@ fn symbol(unit: Option<&str>) -> &str {
 }
 
 impl Sheet {
-    fn new(size: [u32; 2], background: Background) -> Self {
+    fn new(size: [u32; 2]) -> Self {
         let (image, cell) = (Image::blank(size[0], size[1]), size.map(|side| (side as i32 + 1) / 2));
-        let is_dark = matches!(background, Background::Color(color) if color.split().0.element_sum() < 1.3 && color.split().1 > 0.5);
-        let ink = if is_dark { [225, 229, 235, 255] } else { [40, 46, 56, 255] };
-        Self { image, cell, ink, line: (cell[0].min(cell[1]) / 19).max(10) }
+        Self { image, cell, ink: [40, 46, 56, 255], line: (cell[0].min(cell[1]) / 19).max(10) }
+    }
+
+    fn choose_ink(&mut self, paper: [u8; 4]) {
+        let (color, alpha) = Color(paper).split();
+        if color.element_sum() < 1.3 && alpha > 0.5 {
+            self.ink = [225, 229, 235, 255];
+        }
     }
 
     fn corner(&self, place: [i32; 2]) -> [i32; 2] {

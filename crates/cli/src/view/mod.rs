@@ -28,6 +28,8 @@ struct Viewer<'a> {
     model: Model,
     info: Info,
     drawing: RenderOptions,
+    /// For the shadings that would refuse its terms.
+    without_phong: RenderOptions,
     orbit: Orbit,
     /// How often `w` and `s` were pressed.
     wire: usize,
@@ -103,15 +105,16 @@ impl<'a> Viewer<'a> {
             let missing = || Failure::new(format!("there is no animation {wanted:?}; stenope info lists them"));
             named(wanted).filter(|&index| index < info.animations.len()).ok_or_else(missing)
         });
-        // The viewer sets these itself for each frame.
-        let drawing = arguments::render_options_without(matches, &["view", "mode", "animation", "hidden"])?;
-        let background = Background::Color(BACKGROUND);
+        let options_without = |unwanted: &[&str]| {
+            // The viewer sets these itself for each frame.
+            let unwanted = [unwanted, &["view", "mode", "animation", "hidden"]].concat();
+            let is_filled = given("background").is_none() && terminal::has_color();
+            arguments::render_options_without(matches, &unwanted)
+                .map(|options| if is_filled { options.background(Background::Color(BACKGROUND)) } else { options })
+        };
         Ok(Self {
-            drawing: if given("background").is_none() && terminal::has_color() {
-                drawing.background(background)
-            } else {
-                drawing
-            },
+            drawing: options_without(&[])?,
+            without_phong: options_without(&["light", "ka", "kd", "ks", "shininess"])?,
             orbit: Orbit::new(&info, matches)?,
             wire: usize::from(given("mode").map(str::parse).transpose()? == Some(Mode::Wire)),
             animation: animation.transpose()?,
@@ -193,10 +196,13 @@ impl<'a> Viewer<'a> {
     /// The picture, and any reason to doubt it.
     fn cells(&self, (columns, rows): (u16, u16)) -> Result<(Vec<Cell>, Option<String>), stenope::Error> {
         let (columns, rows) = (u32::from(columns), u32::from(rows));
-        let mut drawing = self.orbit.aim(self.drawing.clone(), f64::from(columns) / f64::from(2 * rows));
-        if self.shading > 0 {
-            drawing = drawing.shading(SHADINGS[self.shading % SHADINGS.len()]);
-        }
+        let shading = (self.shading > 0).then(|| SHADINGS[self.shading % SHADINGS.len()]);
+        let drawing = match shading {
+            None => self.drawing.clone(),
+            Some(shading @ (Shading::Phong | Shading::Lambert)) => self.drawing.clone().shading(shading),
+            Some(shading) => self.without_phong.clone().shading(shading),
+        };
+        let mut drawing = self.orbit.aim(drawing, f64::from(columns) / f64::from(2 * rows));
         if let Some(index) = self.animation {
             let time = Some(self.seconds % self.info.animations[index].seconds).filter(|time| time.is_finite());
             drawing = drawing.animation(index.to_string()).time(time.unwrap_or(0.0));

@@ -48,6 +48,8 @@ impl Screen {
         for &signal in signal_hook::consts::TERM_SIGNALS {
             signal_hook::flag::register(signal, screen.told_to_end.clone())?;
         }
+        #[cfg(unix)]
+        signal_hook::flag::register(signal_hook::consts::SIGHUP, screen.told_to_end.clone())?;
         terminal::enable_raw_mode()?;
         execute!(io::stdout(), EnterAlternateScreen, EnableMouseCapture, Hide)?;
         Ok(screen)

@@ -96,3 +96,31 @@ fn completions_and_man_pages_know_every_option() {
         assert!(text(&page).contains(&name.replace('_', "\\-")), "{name}");
     }
 }
+
+#[test]
+fn no_output_replaces_another_models_texture() {
+    let scratch = Scratch::new();
+    scratch.quietly("render knot.glb -s 4 -o triangle.png");
+    let (texture, skin) =
+        (scratch.read("triangle.png"), "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1");
+    library(&scratch, &[("a.mtl", "newmtl a\nmap_Kd triangle.png"), ("skin.obj", skin)]);
+    let refusal = scratch.run("render triangle.obj skin.obj -s 8 -o {name}.png");
+    assert!(refusal.status.code() == Some(1) && text(&refusal.stderr).contains("one of the inputs"));
+    assert!(scratch.read("triangle.png") == texture && scratch.path("skin.png").exists());
+}
+
+#[test]
+fn frames_get_their_folder_and_a_warning_of_leftovers() {
+    let scratch = Scratch::new();
+    scratch.write("{frame}.obj", TRIANGLE);
+    scratch.quietly("render {frame}.obj -s 8 --view 10,10 --turntable 3 -o out/{name}/{frame}.png");
+    let shorter = scratch.run("render {frame}.obj -s 8 --turntable 2 -o out/{name}/{frame}.png");
+    assert!(text(&shorter.stderr).contains("out/{frame}/0002.png and any frames after it are left"));
+}
+
+#[test]
+fn text_has_the_rows_that_were_asked_for() {
+    let scratch = Scratch::new();
+    let rows = |size| text(&scratch.quietly(&format!("render knot.glb --format ascii -s {size}"))).lines().count();
+    assert_eq!(["20x20", "20"].map(rows), [20, 10]);
+}

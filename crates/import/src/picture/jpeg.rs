@@ -1,5 +1,7 @@
 //! JPEG.
 
+use image::metadata::Orientation;
+use stenope_core::Image;
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
@@ -33,4 +35,16 @@ pub(super) fn decode(bytes: &[u8], rigor: Rigor) -> Result<Vec<u8>, Error> {
     }));
     let samples = decoder.decode().map_err(Error::invalid)?;
     Ok(if is_rgb { widen(&samples, |[r, g, b]| [r, g, b, u8::MAX]) } else { samples })
+}
+
+/// A photograph the way up that its camera noted. glTF rules this out for textures.
+pub(super) fn upright(image: Image, bytes: &[u8]) -> Image {
+    let turned = || {
+        let orientation = Orientation::from_exif_chunk(decoder(bytes, Rigor::Lenient).ok()?.exif()?)?;
+        let pixels = image::RgbaImage::from_raw(image.width(), image.height(), image.pixels().as_flattened().into())?;
+        let mut pixels = image::DynamicImage::from(pixels);
+        pixels.apply_orientation(orientation);
+        Image::new(pixels.width(), pixels.height(), pixels.into_bytes())
+    };
+    turned().unwrap_or(image)
 }

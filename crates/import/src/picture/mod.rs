@@ -110,7 +110,7 @@ impl<'a> Picture<'a> {
 pub fn read_picture(bytes: &[u8]) -> Result<(Image, Vec<String>), Error> {
     let mut context = Context::new(&NoFiles, Limits::default());
     let image = Picture::open(bytes.into(), &context)?.decode()?.report("the picture", &mut context);
-    Ok((Arc::unwrap_or_clone(image), context.into_warnings()))
+    Ok((jpeg::upright(Arc::unwrap_or_clone(image), bytes), context.into_warnings()))
 }
 
 fn widen<const N: usize>(samples: &[u8], to_rgba: impl Fn([u8; N]) -> [u8; 4]) -> Vec<u8> {

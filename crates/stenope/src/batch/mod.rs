@@ -1,16 +1,19 @@
 //! Many models in one run.
 
 mod plan;
+mod weight;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use self::plan::{Destination, Job};
-use crate::output::{self, FRAME};
-use crate::{DatasetOptions, Error, ErrorKind, Format, LoadOptions, Model, RenderOptions, Saved, dataset, machine};
+use crate::target::NAME;
+use crate::{
+    DatasetOptions, Error, ErrorKind, Format, LoadOptions, Model, RenderOptions, Saved, dataset, files, machine, output,
+};
 
 /// Pictures or datasets of many models, on all threads. One bad file never stops the rest.
 ///
@@ -27,6 +30,7 @@ pub struct Batch {
     load: LoadOptions,
     render: RenderOptions,
     dataset: Option<DatasetOptions>,
+    format: Format,
     makes_folders: bool,
     skip_existing: bool,
 }
@@ -58,17 +62,16 @@ impl Batch {
         options: &RenderOptions,
     ) -> Result<Self, Error> {
         let (inputs, output): (Vec<PathBuf>, _) = (inputs.into_iter().map(Into::into).collect(), output.as_ref());
-        let makes_folders = Destination::is_folder(output, &inputs);
-        let destination = if makes_folders {
+        let (destination, format) = if Destination::is_folder(output, &inputs) {
             let format = options.format.unwrap_or(if options.moves() { Format::Gif } else { Format::Png });
-            let number = if options.moves() && !format.is_movie() { format!(".{FRAME}") } else { String::new() };
+            let number = if options.moves() && !format.is_movie() { ".{frame}" } else { "" };
             options.for_format(format)?;
-            Destination::Folder(output, format!("{number}.{}", format.extension()))
+            (Destination::Folder(output, format!("{number}.{}", format.extension())), format)
         } else {
-            output::format_for(output, options)?;
-            Destination::Pattern(output)
+            (Destination::Pattern(output), output::format_for(output, options)?)
         };
-        Ok(Self { makes_folders, ..Self::new(plan::jobs(&inputs, &destination)?, options) })
+        let makes_folders = matches!(destination, Destination::Folder(..)) || output.to_string_lossy().contains(NAME);
+        Ok(Self { format, makes_folders, ..Self::new(plan::jobs(&inputs, &destination)?, options) })
     }
 
     /// Plans a dataset for each model: that of `a/b.stl` goes in the folder `a/b.stl` under `output`.
@@ -90,6 +93,7 @@ impl Batch {
             load: LoadOptions::new(),
             render: options.clone(),
             dataset: None,
+            format: Format::Png,
             makes_folders: false,
             skip_existing: false,
         }
@@ -115,14 +119,18 @@ impl Batch {
     /// Does the work, and reports on each input in order.
     pub fn run(&self, mut report: impl FnMut(Report) + Send) -> Result<(), Error> {
         machine::in_pool(|| {
-            let mut start = 0;
+            let (mut start, guarded) = (0, self.sources_at_risk());
             while start < self.jobs.len() {
                 // Looking only so far ahead gets a library's first pictures out at once.
-                let small = self.jobs[start..].iter().take(4096).take_while(|job| is_small(&job.input)).count();
+                let small = self.jobs[start..]
+                    .iter()
+                    .take(4096)
+                    .take_while(|job| weight::is_small(&job.input, self.render.pixels()))
+                    .count();
                 if small > 1 {
-                    self.run_side_by_side(&self.jobs[start..][..small], &mut report);
+                    self.run_side_by_side(&self.jobs[start..][..small], &guarded, &mut report);
                 } else {
-                    report(self.attempt(&self.jobs[start]));
+                    report(self.attempt(&self.jobs[start], &guarded));
                 }
                 start += small.max(1);
             }
@@ -130,13 +138,32 @@ impl Batch {
         })
     }
 
+    /// The files of each model that could read something which another's output would replace. Only reading it tells.
+    fn sources_at_risk(&self) -> HashSet<PathBuf> {
+        if self.jobs.len() < 2 || self.skip_existing {
+            return HashSet::new();
+        }
+        let existing = self.jobs.iter().filter_map(|job| job.output.as_ref().ok()?.path(0).canonicalize().ok());
+        let folders: HashSet<PathBuf> =
+            existing.flat_map(|output| Vec::from_iter(output.ancestors().map(PathBuf::from))).collect();
+        let is_at_risk = |job: &&Job| {
+            let root = self.load.root.clone().unwrap_or_else(|| Path::new(".").join(&job.input).with_file_name(""));
+            !folders.is_empty()
+                && !weight::stands_alone(&job.input)
+                && root.canonicalize().is_ok_and(|root| folders.contains(&root))
+        };
+        let models =
+            self.jobs.iter().filter(is_at_risk).filter_map(|job| Model::open_with(&job.input, &self.load).ok());
+        models.flat_map(|model| model.sources().to_vec()).collect()
+    }
+
     /// Each thread takes one job at a time. A parallel iterator would let a thread that waits start on another.
-    fn run_side_by_side(&self, jobs: &[Job], report: &mut (impl FnMut(Report) + Send)) {
+    fn run_side_by_side(&self, jobs: &[Job], guarded: &HashSet<PathBuf>, report: &mut (impl FnMut(Report) + Send)) {
         let (next, waiting) = (AtomicUsize::new(0), Mutex::new((0, BTreeMap::new(), report)));
         rayon::broadcast(|_| {
             loop {
                 let index = next.fetch_add(1, Relaxed);
-                let Some(outcome) = jobs.get(index).map(|job| self.attempt(job)) else { return };
+                let Some(outcome) = jobs.get(index).map(|job| self.attempt(job, guarded)) else { return };
                 let Ok(mut waiting) = waiting.lock() else { return };
                 let (due, early, report) = &mut *waiting;
                 early.insert(index, outcome);
@@ -148,41 +175,36 @@ impl Batch {
         });
     }
 
-    fn attempt(&self, job: &Job) -> Report {
+    fn attempt(&self, job: &Job, guarded: &HashSet<PathBuf>) -> Report {
         let mut report = Report { input: job.input.clone(), ..Report::default() };
         let bug = |_| Err(Error::new(ErrorKind::Unsupported, "Stenope failed on it; this is a bug"));
-        report.error = catch_unwind(AssertUnwindSafe(|| self.work(job, &mut report))).unwrap_or_else(bug).err();
+        report.error =
+            catch_unwind(AssertUnwindSafe(|| self.work(job, guarded, &mut report))).unwrap_or_else(bug).err();
         report
     }
 
-    fn work(&self, job: &Job, report: &mut Report) -> Result<(), Error> {
-        let output = job.output.as_ref().map_err(Error::clone)?;
-        let last = if self.dataset.is_some() { output.join(dataset::INDEX) } else { output::numbered(output, 0) };
+    fn work(&self, job: &Job, guarded: &HashSet<PathBuf>, report: &mut Report) -> Result<(), Error> {
+        let target = job.output.as_ref().map_err(Error::clone)?;
+        let output = target.path(0);
+        let last = if self.dataset.is_some() { output.join(dataset::INDEX) } else { output.clone() };
         report.skipped = self.skip_existing && last.is_file();
         if report.skipped {
             return Ok(());
         }
+        if !guarded.is_empty() && output.canonicalize().is_ok_and(|output| guarded.contains(&output)) {
+            return Err(Error::new(ErrorKind::Io, files::IS_INPUT).in_file(&output));
+        }
         let model = Model::open_with(&job.input, &self.load)?;
         report.warnings = model.warnings().to_vec();
-        if let Some(folder) = output.parent().filter(|_| self.makes_folders) {
-            std::fs::create_dir_all(folder).map_err(|error| Error::io(folder, error))?;
+        if self.makes_folders {
+            files::make_folder_for(&output)?;
         }
         let Saved { outputs, warnings } = match &self.dataset {
             Some(dataset) => model.save_dataset(output, &self.render, dataset),
-            None => model.save(output, &self.render),
+            None => output::save(&model, target, self.format, &self.render),
         }?;
         report.outputs = outputs;
         report.warnings.extend(warnings);
         Ok(())
     }
-}
-
-/// Whether it may share the machine. A larger one gets all threads to itself, which bounds the memory.
-fn is_small(model: &Path) -> bool {
-    const PLAIN: u64 = 32 << 20;
-    /// Compressed meshes and textures grow about tenfold.
-    const PACKED: u64 = 4 << 20;
-    let extension = model.extension().unwrap_or_default().to_ascii_lowercase();
-    let limit = if extension == "glb" || extension == "3mf" { PACKED } else { PLAIN };
-    !model.metadata().is_ok_and(|metadata| metadata.len() > limit)
 }

@@ -1,9 +1,9 @@
 //! Which models there are, and where each one's output goes.
 
 use std::collections::{HashMap, HashSet};
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use crate::target::{NAME, Target};
 use crate::{Error, ErrorKind};
 
 /// One model.
@@ -11,11 +11,8 @@ use crate::{Error, ErrorKind};
 pub(super) struct Job {
     pub(super) input: PathBuf,
     /// An error if the input could not even be listed.
-    pub(super) output: Result<PathBuf, Error>,
+    pub(super) output: Result<Target, Error>,
 }
-
-/// What a path holds where a model's name goes.
-const NAME: &str = "{name}";
 
 pub(super) enum Destination<'a> {
     /// The inputs' tree is mirrored in this folder, with this added to each name.
@@ -31,18 +28,10 @@ impl Destination<'_> {
         !text.contains(NAME) && (text.ends_with(std::path::is_separator) || output.is_dir() || is_bare)
     }
 
-    fn of(&self, relative: &Path) -> PathBuf {
+    fn of(&self, relative: &Path) -> Target {
         match self {
-            Self::Folder(folder, ending) => {
-                let mut path = folder.join(relative).into_os_string();
-                path.push(ending);
-                path.into()
-            }
-            Self::Pattern(pattern) => {
-                let Some(pattern) = pattern.to_str() else { return pattern.into() };
-                let pieces: Vec<OsString> = pattern.split(NAME).map(OsString::from).collect();
-                pieces.join(relative.file_stem().unwrap_or_default()).into()
-            }
+            Self::Folder(folder, ending) => Target::with_ending(folder.join(relative), ending),
+            Self::Pattern(pattern) => Target::new(pattern, relative.file_stem()),
         }
     }
 }
@@ -60,16 +49,19 @@ pub(super) fn jobs(inputs: &[PathBuf], destination: &Destination) -> Result<Vec<
     }
     let sources: HashSet<PathBuf> = jobs.iter().filter_map(|job| job.input.canonicalize().ok()).collect();
     let mut taken = HashMap::new();
-    for (input, output) in jobs.iter().filter_map(|job| Some((&job.input, job.output.as_ref().ok()?))) {
+    for (input, output) in jobs.iter().filter_map(|job| Some((&job.input, job.output.as_ref().ok()?.path(0)))) {
         let real = output.canonicalize().unwrap_or_else(|_| output.clone());
         if sources.contains(&real) {
-            return Err(Error::option("the output would overwrite a model").in_file(output));
+            return Err(Error::option("the output would overwrite a model").in_file(&output));
         }
         if let Some(other) = taken.insert(real, input) {
             let (other, input) = (other.display(), input.display());
-            let cause =
-                format!("both {other} and {input} would go there; a folder as the output keeps their full names");
-            return Err(Error::option(cause).in_file(output));
+            let advice = match destination {
+                Destination::Folder(..) => "give each an output folder of its own, or name the folder above both",
+                Destination::Pattern(_) => "a folder as the output keeps their full names",
+            };
+            let cause = format!("both {other} and {input} would go there; {advice}");
+            return Err(Error::option(cause).in_file(&output));
         }
     }
     Ok(jobs)
@@ -100,7 +92,7 @@ fn walk(folder: &Path, destination: &Destination, jobs: &mut Vec<Job>) {
 }
 
 /// macOS leaves a `._` twin beside each file that it copies to a foreign disk.
-fn is_model(path: &Path) -> bool {
+pub(super) fn is_model(path: &Path) -> bool {
     let is_twin = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._"));
     !is_twin
         && path.extension().and_then(|extension| stenope_import::Format::from_extension(extension.to_str()?)).is_some()

@@ -5,6 +5,7 @@ use stenope_export::Ink;
 use stenope_raster::{Samples, Settings};
 use stenope_shade::{Look, Phong};
 
+use super::values::SQUARE;
 use super::{Axis, Background, Color, Environment, Format, Gamma, Hidden, Mode, Shading, Tonemap, View, rules};
 use crate::Error;
 
@@ -123,7 +124,13 @@ impl RenderOptions {
                 !textbook && (self.light.is_some() || self.ka.or(self.kd).or(self.ks).or(self.shininess).is_some()),
                 "light, ka, kd, ks and shininess apply only when shading is phong or lambert",
             ),
-            (self.mode == Some(Mode::Wire) && self.ground == Some(true), "a wireframe has no ground"),
+            (
+                self.mode == Some(Mode::Wire)
+                    && (self.ground == Some(true)
+                        || self.background == Some(Background::Env)
+                        || self.point_size.is_some()),
+                "a wireframe is only lines: leave out ground, point-size and the env background",
+            ),
             (
                 self.sheet == Some(true)
                     && (self.moves() || self.eye.or(self.target).is_some() || self.camera.is_some()),
@@ -144,8 +151,8 @@ impl RenderOptions {
 
     /// Columns and rows of text. A square size is a square picture, and a cell is twice as high as it is wide.
     pub(crate) fn cells(&self) -> [u32; 2] {
-        let [columns, rows] = self.size.unwrap_or([80; 2]);
-        [columns, if rows == columns { rows.div_ceil(2) } else { rows }]
+        let [columns, rows] = self.size.unwrap_or([80, SQUARE]);
+        [columns, if rows == SQUARE { columns.div_ceil(2) } else { rows }]
     }
 
     /// The options, checked, that draw what a format needs.
@@ -157,6 +164,9 @@ impl RenderOptions {
             }
             options.mode = Some(Mode::Wire);
         }
+        if format == Format::Exr && [self.sheet, self.axes].contains(&Some(true)) {
+            return Err(Error::option("EXR holds only light: leave out sheet and axes"));
+        }
         if format.is_text() {
             rules::cells(&self.cells()).map_err(|rule| Error::option(format_args!("size must be {rule}")))?;
             let scale = if format == Format::Blocks { 1 } else { 2 };
@@ -164,7 +174,7 @@ impl RenderOptions {
         }
         if self.mode == Some(Mode::Wire) && matches!(format, Format::Ascii | Format::Braille) {
             // Brightness becomes ink, and a dot is raised or not.
-            options.color = Some(Color::rgb(255, 255, 255));
+            (options.color, options.background) = (Some(Color::rgb(255, 255, 255)), None);
             options.line_width.get_or_insert(1.0);
             options.samples.get_or_insert(if format == Format::Braille { 1 } else { 16 });
         }
@@ -187,7 +197,7 @@ impl RenderOptions {
     }
 
     pub(crate) fn pixels(&self) -> [u32; 2] {
-        self.size.unwrap_or([1024; 2])
+        self.size.map_or([1024; 2], |[width, height]| [width, if height == SQUARE { width } else { height }])
     }
 
     pub(crate) fn raster_settings(&self) -> Settings {

@@ -2,6 +2,7 @@
 
 use stenope_core::MAX_SIDE;
 
+use super::values::SQUARE;
 use super::{Format, View};
 
 pub(crate) const MAX_FRAMES: u32 = 100_000;
@@ -15,7 +16,8 @@ fn require(holds: bool, rule: &'static str) -> Verdict {
     if holds { Ok(()) } else { Err(rule) }
 }
 
-pub(super) fn size(sides: &[u32; 2]) -> Verdict {
+pub(super) fn size(&[width, height]: &[u32; 2]) -> Verdict {
+    let sides = [width, if height == SQUARE { width } else { height }];
     require(sides.iter().all(|side| (1..=MAX_SIDE).contains(side)), "from 1 to 16384 pixels a side")
 }
 

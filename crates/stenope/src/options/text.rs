@@ -35,6 +35,9 @@ options! {
 impl TextOptions {
     pub(crate) fn write(&self, image: &Image) -> Result<String, Error> {
         self.check_each()?;
+        if self.format == Some(Format::Blocks) && (self.invert == Some(true) || self.ramp.is_some()) {
+            return Err(Error::option("blocks show the picture's own colours: leave out invert and ramp"));
+        }
         let name = self.ramp.as_deref().unwrap_or("long");
         let ramp: Vec<char> =
             RAMPS.iter().find(|(known, _)| *known == name).map_or(name, |(_, ramp)| ramp).chars().collect();

@@ -68,9 +68,12 @@ impl Parse for [f64; 3] {
     }
 }
 
+/// The height of a size that was given as one number. For text, it is not the same number again.
+pub(super) const SQUARE: u32 = u32::MAX;
+
 impl Parse for [u32; 2] {
     fn parse(text: &str) -> Result<Self, String> {
-        let square = || list(text, &[]).map(|[side]| [side; 2]);
+        let square = || list(text, &[]).map(|[side]| [side, SQUARE]);
         list(text, &['x', 'X', '×']).or_else(square).ok_or_else(|| "a size, as in 512 or 640x480".into())
     }
 }

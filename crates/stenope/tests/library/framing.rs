@@ -57,7 +57,7 @@ fn named_views_look_along_the_files_axes() {
 #[test]
 fn builder_values_are_checked_before_drawing() {
     let new = RenderOptions::new;
-    for options in [new().size([0, 5]), new().samples(3), new().fov(f64::NAN), new().camera(0), new().ka(1.0)] {
+    for options in [new().size([0, 5]), new().samples(3), new().fov(f64::NAN), new().ka(1.0)] {
         assert_eq!(obj(1.0, 0.0).render(&options).unwrap_err().kind(), ErrorKind::InvalidOption);
     }
 }

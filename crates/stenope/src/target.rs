@@ -1,0 +1,37 @@
+//! Where output goes: one path, or one for each frame.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+/// What a path holds where a frame's number goes.
+const FRAME: &str = "{frame}";
+/// What a path holds where a model's name goes.
+pub(crate) const NAME: &str = "{name}";
+
+/// A path, in the pieces between which a frame's number goes. A model's name is never searched for a placeholder.
+#[derive(Clone, Debug)]
+pub(crate) struct Target(Vec<OsString>);
+
+impl Target {
+    /// From a path that may hold [`FRAME`], and [`NAME`] if a name is given.
+    pub(crate) fn new(pattern: &Path, name: Option<&OsStr>) -> Self {
+        let named = |piece: &str| Vec::from_iter(piece.split(NAME).map(OsStr::new)).join(name.unwrap_or(NAME.as_ref()));
+        Self(pattern.to_str().map_or(vec![pattern.into()], |pattern| pattern.split(FRAME).map(named).collect()))
+    }
+
+    /// A path as it is, and then an ending that may hold [`FRAME`].
+    pub(crate) fn with_ending(path: PathBuf, ending: &str) -> Self {
+        let mut target = Self::new(ending.as_ref(), None);
+        target.0[0] = [path.as_os_str(), &target.0[0]].into_iter().collect();
+        target
+    }
+
+    pub(crate) fn is_numbered(&self) -> bool {
+        self.0.len() > 1
+    }
+
+    /// Four digits at least, so that names sort and ffmpeg's `%04d` finds them.
+    pub(crate) fn path(&self, frame: usize) -> PathBuf {
+        self.0.join(OsStr::new(&format!("{frame:04}"))).into()
+    }
+}
