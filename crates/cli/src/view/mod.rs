@@ -57,7 +57,7 @@ pub(crate) fn run(matches: &ArgMatches) -> Result<Status, Failure> {
     let rate: f64 = arguments::text(matches, "fps").and_then(|rate| rate.trim().parse().ok()).unwrap_or(25.0);
     watch.extend(&viewer.model);
     let mut session = || -> io::Result<()> {
-        let (mut screen, mut is_stale) = (Screen::enter()?, true);
+        let (mut screen, mut is_stale, mut size) = (Screen::enter()?, true, terminal::cells());
         while !screen.is_told_to_end() {
             let start = Instant::now();
             if watch.has_changed() {
@@ -65,6 +65,11 @@ pub(crate) fn run(matches: &ArgMatches) -> Result<Status, Failure> {
                 viewer.trouble =
                     input.load(&loading).map(|model| viewer.replace(model)).err().map(|failure| failure.message);
                 watch.extend(&viewer.model);
+                is_stale = true;
+            }
+            // A resize that comes before the first wait gives no event.
+            if std::mem::replace(&mut size, terminal::cells()) != size {
+                screen.forget();
                 is_stale = true;
             }
             if is_stale || viewer.is_playing() {
