@@ -86,7 +86,19 @@ def trace(stenope: Path) -> Iterator[Result]:
         yield Result(scene, 1e3 * peer["render_s"], min(times) * (noise or 1), noise > 0 and error < 3, remark)
 
 
-PARTS = {"raster": raster, "thumbnail": thumbnail, "trace": trace}
+def rays(stenope: Path) -> Iterator[Result]:
+    """Rays are given as the time for a million. Ours are cast by the example that is built beside the binary."""
+    programs = ("./rays", "scenes/r4.raw"), (stenope.parent / "examples/rays", "scenes/r4.glb")
+    peer, ours = zip(*([measure(program, scene, 2) for program, scene in programs] for _ in range(2)), strict=True)
+    for kind in "primary", "diffuse":
+        peer_rate, our_rate = (max(run[f"{kind}_Mray_s"] for run in runs) for runs in (peer, ours))
+        valid = abs(peer[0]["diffuse_hit"] - ours[0]["diffuse_hit"]) < 0.01
+        yield Result(kind, 1e3 / peer_rate, 1e3 / our_rate, valid, f"{our_rate:.1f} Mray/s against {peer_rate:.1f}")
+    peer_ms, our_ms = (min(run["sah_build_ms"] for run in runs) for runs in (peer, ours))
+    yield Result("build", peer_ms, our_ms, True, "")
+
+
+PARTS = {"raster": raster, "thumbnail": thumbnail, "trace": trace, "rays": rays}
 
 
 def main() -> None:

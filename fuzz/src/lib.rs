@@ -42,7 +42,7 @@ pub fn read_zipped(input: &[u8]) -> Corpus {
 
 fn check(bytes: Vec<u8>, files: &Named, format: Format) -> Corpus {
     match stenope_import::read(bytes, Some(format.name()), files, LIMITS) {
-        Ok(model) if model.format != format => return Corpus::Reject,
+        Ok(model) if model.format != format.name() => return Corpus::Reject,
         Ok(model) => {
             assert!(model.scene.bounds().into_iter().flatten().all(|corner| corner.is_finite()));
             if let Some(rig) = &model.rig {

@@ -9,8 +9,9 @@ pub(crate) fn command() -> Command {
     let path =
         |id: &'static str, form: &'static str| Arg::new(id).value_name(form).value_parser(value_parser!(PathBuf));
     let input = path("input", "INPUT").required(true);
-    let model = input.clone().help("A model file: glTF, GLB, 3MF, STL, OBJ, PLY or OFF. - is standard input");
-    let models = input.clone().num_args(1..).help("Model files, or folders of them. - is standard input");
+    let model =
+        input.clone().help("A model file (glTF, GLB, 3MF, STL, OBJ, PLY or OFF) or a scene file. - is standard input");
+    let models = input.clone().num_args(1..).help("Model or scene files, or folders of models. - is standard input");
     let output = path("output", "PATH").short('o').long("output");
     let skip = switch("skip-existing", "Leave out the models whose output is there already");
     let loading = || LoadOptions::ALL.iter().map(argument);
@@ -87,7 +88,7 @@ fn argument(option: &OptionInfo) -> Arg {
         .help_heading(option.group);
     match option.value {
         Some(form) => argument.value_name(form).allow_hyphen_values(true),
-        None => argument.action(ArgAction::Set).num_args(0).default_missing_value("true"),
+        None => argument.value_name("BOOL").num_args(0..=1).require_equals(true).default_missing_value("true"),
     }
 }
 
@@ -118,7 +119,7 @@ pub(crate) fn render_options(matches: &ArgMatches) -> Result<RenderOptions, Erro
 
 pub(crate) fn render_options_without(matches: &ArgMatches, unwanted: &[&str]) -> Result<RenderOptions, Error> {
     let wanted: Vec<_> = RenderOptions::ALL.iter().filter(|option| !unwanted.contains(&option.name)).copied().collect();
-    given(matches, &wanted, RenderOptions::set).and_then(|options| options.check().map(|()| options))
+    given(matches, &wanted, RenderOptions::set)
 }
 
 pub(crate) fn dataset_options(matches: &ArgMatches) -> Result<DatasetOptions, Error> {

@@ -7,9 +7,9 @@ use clap::ArgMatches;
 use indicatif::{ProgressBar, ProgressStyle};
 use stenope::Batch;
 
-use crate::arguments;
 use crate::input::Input;
 use crate::report::{self, Failure, Status};
+use crate::{arguments, progress};
 
 /// `stenope dataset`.
 pub(crate) fn datasets(matches: &ArgMatches) -> Result<Status, Failure> {
@@ -18,7 +18,9 @@ pub(crate) fn datasets(matches: &ArgMatches) -> Result<Status, Failure> {
         return Err(Failure::usage("a dataset is made from files, into a folder"));
     }
     let (drawing, dataset) = (arguments::render_options(matches)?, arguments::dataset_options(matches)?);
-    run(Batch::datasets(inputs.iter().map(|input| input.0), output, &drawing, &dataset)?, matches)
+    progress::watching(matches, drawing, |drawing| {
+        run(Batch::datasets(inputs.iter().map(|input| input.0), output, &drawing, &dataset)?, matches)
+    })
 }
 
 pub(crate) fn run(batch: Batch, matches: &ArgMatches) -> Result<Status, Failure> {
@@ -42,9 +44,10 @@ pub(crate) fn run(batch: Batch, matches: &ArgMatches) -> Result<Status, Failure>
             bar.reset_eta();
         }
     })?;
+    let reported = bar.position() as usize;
     bar.finish_and_clear();
     if count > 1 {
-        let (done, seconds) = (count - failed - skipped, start.elapsed().as_secs_f64());
+        let (done, seconds) = (reported - failed - skipped, start.elapsed().as_secs_f64());
         report::remark(&format!(
             "{done} done ({warned} with warnings), {skipped} skipped, {failed} failed, in {seconds:.1} s"
         ));

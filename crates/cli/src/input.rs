@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::ArgMatches;
 use stenope::{ErrorKind, LoadOptions, Model};
 
-use crate::report::Failure;
+use crate::report::{Failure, Status};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Input<'a>(pub(crate) &'a Path);
@@ -29,6 +29,9 @@ impl<'a> Input<'a> {
         match (error.path(), error.kind()) {
             (Some(_), _) => error.into(),
             (None, ErrorKind::InvalidOption) => Failure::usage(format!("{self}: {error}")),
+            (None, ErrorKind::Interrupted) => {
+                Failure { status: Status::Interrupted, ..Failure::new(format!("{self}: {error}")) }
+            }
             (None, _) => Failure::new(format!("{self}: {error}")),
         }
     }

@@ -9,6 +9,7 @@ mod bench;
 mod info;
 mod input;
 mod manual;
+mod progress;
 mod render;
 mod report;
 mod terminal;

@@ -8,10 +8,14 @@ use stenope::{Batch, RenderOptions, Report};
 
 use crate::input::Input;
 use crate::report::{self, Failure, Status};
-use crate::{arguments, batch, terminal};
+use crate::{arguments, batch, progress, terminal};
 
 pub(crate) fn run(matches: &ArgMatches) -> Result<Status, Failure> {
-    let (inputs, drawing) = (Input::all(matches), arguments::render_options(matches)?);
+    progress::watching(matches, arguments::render_options(matches)?, |drawing| draw(matches, drawing))
+}
+
+fn draw(matches: &ArgMatches, drawing: RenderOptions) -> Result<Status, Failure> {
+    let inputs = Input::all(matches);
     let output = matches.get_one::<PathBuf>("output").map(PathBuf::as_path);
     match output.filter(|&path| path != "-") {
         Some(path) if inputs.iter().all(|input| input.0 != "-") => {

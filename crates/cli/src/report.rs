@@ -14,13 +14,15 @@ pub(crate) enum Status {
     Done = 0,
     Failed = 1,
     WrongArguments = 2,
+    /// As a shell reports an end by SIGINT.
+    Interrupted = 130,
 }
 
 /// An error that has not been shown yet.
 #[derive(Debug)]
 pub(crate) struct Failure {
     pub(crate) message: String,
-    status: Status,
+    pub(crate) status: Status,
 }
 
 impl Failure {

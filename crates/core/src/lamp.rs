@@ -16,6 +16,11 @@ pub enum LampKind {
         /// The angle from the axis, in radians, past which there is none.
         outer: f32,
     },
+    /// A stand-in for a glowing panel of the scene, for an engine in which surfaces light nothing.
+    Area {
+        /// Of a disc as large as the panel.
+        radius: f32,
+    },
 }
 
 /// A lamp, placed in the file's space.

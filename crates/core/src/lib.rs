@@ -15,10 +15,12 @@ mod material;
 mod mesh;
 mod normals;
 mod order;
+mod random;
 pub mod rig;
 mod scene;
 pub mod simd;
 mod tangents;
+mod transform;
 mod weld;
 
 pub use bounds::Bounds;
@@ -33,5 +35,7 @@ pub use material::{AlphaMode, Filter, Material, Sampler, Texture, UV_SETS, Wrap}
 pub use mesh::{Mesh, MeshData, MeshError, RUN, Topology, VertexColors};
 pub use normals::Smoothing;
 pub use order::Limit;
+pub use random::Random;
 pub use scene::{Axis, Instance, MAX_PRIMITIVES, Node, Part, Scene, SceneData, SceneError};
+pub use transform::{mean_scale, normal_matrix};
 pub use weld::{Welded, position_key, weld};

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
-use crate::{Bounds, UV_SETS};
+use crate::{Bounds, Limit, UV_SETS};
 
 /// How many consecutive primitives share one bounding box. One bit for each fits a `u64`.
 pub const RUN: usize = 64;
@@ -76,6 +76,9 @@ pub struct MeshData {
     /// Empty, or one for each triangle: bit `i` is set if the edge from corner `i` to the next lies inside
     /// one of the file's polygons, and exists only because that polygon was split.
     pub inner_edges: Vec<u8>,
+    /// Its triangles stand for the unit sphere about `origin`, which an engine may draw exactly instead.
+    /// On that, u is 0.5 + atan2(x, z) / 2π and v is acos(y) / π.
+    pub is_sphere: bool,
 }
 
 impl MeshData {
@@ -228,6 +231,20 @@ impl Mesh {
     #[inline]
     pub fn point_spacing(&self) -> Option<f32> {
         self.point_spacing
+    }
+
+    /// The least and the most radius, in pixels, of its lines or points in a picture. Markers grow with the picture.
+    /// Within that range, a cloud's points are as large as it takes to close the gaps between them.
+    pub fn stroke_radii(&self, size: [u32; 2], line_width: f32, point_size: Option<f32>) -> [f32; 2] {
+        /// No narrower stroke is sure to cover a pixel's centre.
+        const THINNEST: f32 = 0.75;
+        let side = size[0].min(size[1]) as f32;
+        match (self.topology, point_size, self.point_spacing) {
+            (Topology::Lines, ..) => [line_width / 2.0; 2],
+            (_, Some(size), _) => [size / 2.0; 2],
+            (_, None, None) => [(side / 120.0).at_least(2.0 * THINNEST); 2],
+            (_, None, Some(_)) => [THINNEST, (side / 30.0).at_least(THINNEST)],
+        }
     }
 
     /// Estimates normals for points that stand for a surface and have none. Any other mesh is left as it is.

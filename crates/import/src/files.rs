@@ -60,6 +60,11 @@ impl Folder {
         Self { model_name: path.file_stem().map(|stem| names::decode(stem.as_encoded_bytes()).into()), ..self }
     }
 
+    /// The folder of a model that this one names, under the same root.
+    pub fn of_named(&self, name: &Path) -> io::Result<Self> {
+        Ok(Self::new(self.home.join(name).parent().unwrap_or(&self.home), &self.root)?.of_model(name))
+    }
+
     /// The files that were read, by their canonical paths.
     pub fn into_read(self) -> Vec<PathBuf> {
         self.read.into_inner().unwrap_or_default()

@@ -33,7 +33,8 @@ pub use error::Error;
 pub use files::{Files, Folder, NoFiles};
 pub use format::Format;
 pub use limits::Limits;
-pub use picture::read_picture;
+pub use picture::{read_picture, read_texture};
+pub use polygons::polygon_mesh;
 pub use radiance::read_panorama;
 
 use std::sync::Arc;
@@ -52,8 +53,8 @@ pub struct Model {
     pub scenes: Vec<String>,
     /// The names of the file's sets of materials.
     pub variants: Vec<String>,
-    /// What the content turned out to be.
-    pub format: Format,
+    /// What the content turned out to be, in lower case.
+    pub format: &'static str,
     /// The unit of length, as 3MF spells it, if the format has one.
     pub unit: Option<&'static str>,
     /// What was repaired or left out.
@@ -63,6 +64,12 @@ pub struct Model {
 }
 
 impl Model {
+    /// One that was put together from something else than a model file.
+    pub fn new(scene: Scene, format: &'static str, warnings: Vec<String>) -> Self {
+        let (scenes, variants) = Default::default();
+        Self { scene: scene.into(), rig: None, scenes, variants, format, unit: None, warnings, added_triangles: 0 }
+    }
+
     /// The file's triangles, in every instance.
     pub fn triangles(&self) -> u64 {
         self.scene.count(Topology::Triangles).saturating_sub(self.added_triangles)
@@ -116,7 +123,7 @@ pub fn read_chosen(
         rig,
         scenes,
         variants,
-        format,
+        format: format.name(),
         unit,
         warnings: context.into_warnings(),
         added_triangles,

@@ -18,7 +18,8 @@ impl Default for Limits {
 }
 
 impl Limits {
-    pub(crate) fn check_primitives(&self, count: u64) -> Result<(), Error> {
+    /// Refuses a count of triangles, lines and points that is past the limit.
+    pub fn check_primitives(&self, count: u64) -> Result<(), Error> {
         let limit = self.primitives;
         if count <= limit {
             return Ok(());

@@ -1,28 +1,14 @@
 //! The last step from a tile's colours to pixels: background, straight alpha and encoding.
 
 use fearless_simd_macros::simd;
+use stenope_core::Limit;
 use stenope_core::glam::{Vec3, Vec4};
 use stenope_core::simd::*;
-use stenope_core::{Limit, color, each};
-use stenope_shade::{Look, Rgba, Shader};
+use stenope_shade::{Background, Look, Rgba, Shader};
 
 use crate::grid::{Rect, centres};
 use crate::tiles::Window;
 use crate::view::View;
-
-/// What shows where nothing is drawn.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Background {
-    /// An sRGB value from 0 to 1, and its opacity.
-    Color(Vec3, f32),
-    /// The environment.
-    Sky,
-}
-
-impl Background {
-    /// Nothing.
-    pub const TRANSPARENT: Self = Self::Color(Vec3::ZERO, 0.0);
-}
 
 /// How one frame's colours become pixels.
 pub(crate) struct Output {
@@ -43,7 +29,7 @@ impl Output {
         let bytes = if bytes[3] == 0 { [0; 4] } else { bytes };
         Self {
             encode,
-            background: Some(if encode { color.map(color::decode) } else { color }.extend(1.0) * alpha),
+            background: background.color(look),
             background_bytes: Some(bytes).filter(|&bytes| !(picture_is_blank && bytes == [0; 4])),
         }
     }
@@ -108,7 +94,9 @@ impl<'a, 'p> Canvas<'a, 'p> {
     pub(crate) fn fill<S: Simd>(&mut self, stamp: usize, color: V3<S>) {
         self.shows_something = true;
         match &mut self.pixels {
-            Pixels::Bytes(window) => window.store(stamp, &bytes(color, I::splat(color.x.simd, 255), self.output)),
+            Pixels::Bytes(window) => {
+                window.store(stamp, &Rgba::pack(color, I::splat(color.x.simd, 255), self.output.encode))
+            }
             Pixels::Light(window) => {
                 store_light(window, stamp, &Rgba { rgb: color, alpha: F::splat(color.x.simd, 1.0) })
             }
@@ -129,24 +117,10 @@ impl<'a, 'p> Canvas<'a, 'p> {
         };
         let (rgb, alpha) = (color.rgb + behind * uncovered, color.alpha + uncovered * opacity);
         match &mut self.pixels {
-            Pixels::Bytes(window) => {
-                let level = round_to_int(alpha.at_most(1.0) * 255.0);
-                let shown = level.simd_gt(0).select(1.0 / alpha, F::splat(simd, 0.0));
-                window.store(
-                    stamp,
-                    &bytes(each!(channel in rgb * shown => channel.between(0.0, 1.0)), level, self.output),
-                );
-            }
+            Pixels::Bytes(window) => window.store(stamp, &Rgba { rgb, alpha }.to_pixels(self.output.encode)),
             Pixels::Light(window) => store_light(window, stamp, &Rgba { rgb, alpha }),
         }
     }
-}
-
-#[inline(always)]
-fn bytes<S: Simd>(color: V3<S>, alpha: I<S>, output: &Output) -> [[u8; 4]; LANES] {
-    let encoded = if output.encode { each!(channel in color => encode_srgb(channel)) } else { color } * 255.0;
-    let words = round_to_int(encoded.x) | round_to_int(encoded.y) << 8 | round_to_int(encoded.z) << 16 | alpha << 24;
-    words.to_array().map(i32::to_le_bytes)
 }
 
 #[inline(never)]

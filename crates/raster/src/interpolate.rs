@@ -4,13 +4,13 @@
 //! That makes them perspective-correct, and gives texture derivatives without any neighbouring pixel.
 
 use fearless_simd_macros::simd;
-use stenope_core::glam::{DMat3, Mat3, Vec3};
+use stenope_core::glam::{Mat3, Vec3};
 use stenope_core::simd::*;
-use stenope_core::{Gamma, Limit, Topology, UV_SETS, VertexColors, each, unroll};
+use stenope_core::{Gamma, Limit, Topology, UV_SETS, VertexColors, each, mean_scale, normal_matrix, unroll};
 use stenope_shade::{Fragments, Needs, Rgba, Uv};
 
 use crate::setup::corner_indices;
-use crate::view::{Draw, View, mean_scale};
+use crate::view::{Draw, View};
 
 /// An instance, with what it takes to interpolate across it.
 pub(crate) struct Source<'a> {
@@ -26,17 +26,13 @@ pub(crate) struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub(crate) fn new(draw: Draw<'a>, view: &View, needs: Needs) -> Self {
-        // Cofactors stand in for the inverse transpose, and exist even for a model squashed flat.
-        let DMat3 { x_axis: x, y_axis: y, z_axis: z } = draw.to_view.matrix3;
-        let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
-        let size = cofactors.to_cols_array().iter().fold(f64::MIN_POSITIVE, |size, value| value.abs().at_least(size));
         Self {
             needs,
             gamma: view.materials.look().gamma,
             to_view: draw.to_view.matrix3.as_mat3(),
             translation: draw.to_view.translation.as_vec3(),
             scale: mean_scale(&draw.to_view),
-            normal_to_view: (cofactors / if draw.mirrored { -size } else { size }).as_mat3(),
+            normal_to_view: normal_matrix(draw.to_view.matrix3),
             draw,
         }
     }

@@ -40,12 +40,12 @@ use stenope_core::simd::Level;
 use stenope_core::{Camera, FloatImage, Image, Scene};
 use stenope_shade::{Finish, Materials, Shader};
 
-pub use canvas::Background;
 use canvas::Output;
 use effects::Effects;
 pub use effects::ground;
 pub use grid::Samples;
 pub use passes::{Sight, sights};
+pub use stenope_shade::Background;
 use tiles::Tiles;
 pub use view::View;
 

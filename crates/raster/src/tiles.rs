@@ -5,10 +5,10 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 use stenope_core::FloatImage;
 use stenope_core::simd::{LANES, Level, dispatch};
-use stenope_shade::{Finish, Shader};
+use stenope_shade::{Background, Finish, Shader};
 
 use crate::bins::{Bins, Entry};
-use crate::canvas::{Background, Canvas, Output, Pixels};
+use crate::canvas::{Canvas, Output, Pixels};
 use crate::effects::Effects;
 use crate::grid::{Rect, STAMP, STAMPS_ACROSS, TILE};
 use crate::paint;

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use stenope_core::glam::{DAffine3, DMat4, DVec3, DVec4, Mat4, Vec3};
 use stenope_core::simd::*;
-use stenope_core::{Camera, Gamma, Lens, Limit, Material, Mesh, Scene, Topology, ViewSpace};
+use stenope_core::{Camera, Gamma, Lens, Limit, Material, Mesh, Scene, Topology, ViewSpace, mean_scale};
 use stenope_shade::{Materials, Opacity};
 
 use crate::grid::{PIXEL, Rect};
@@ -163,26 +163,14 @@ impl<'a> View<'a> {
         self.projection * DMat4::from(draw.to_view)
     }
 
-    /// Markers grow with the picture. A cloud's points are as large as it takes to close the gaps between them.
     fn pen(&self, mesh: &Mesh, to_view: &DAffine3) -> Pen {
-        /// No narrower stroke is sure to cover a pixel's centre.
-        const THINNEST: f32 = 0.75;
-        let side = (self.pixels.max[0].min(self.pixels.max[1]) + 1) as f32;
-        let fixed = |radius: f32| Pen { perspective: 0.0, least: radius, most: radius };
-        match (mesh.topology, self.point_size, mesh.point_spacing()) {
-            (Topology::Lines, ..) => fixed(self.line_width / 2.0),
-            (_, Some(size), _) => fixed(size / 2.0),
-            (_, None, None) => fixed((side / 120.0).at_least(2.0 * THINNEST)),
-            (_, None, Some(spacing)) => {
-                let radius = spacing * mean_scale(to_view) / self.pixel_size;
-                let most = (side / 30.0).at_least(THINNEST);
-                if self.perspective {
-                    Pen { perspective: radius / self.projection.w_axis.z as f32, least: THINNEST, most }
-                } else {
-                    fixed(radius.between(THINNEST, most))
-                }
-            }
+        let [least, most] =
+            mesh.stroke_radii(self.pixels.max.map(|last| last as u32 + 1), self.line_width, self.point_size);
+        let radius = mesh.point_spacing().unwrap_or(0.0) * mean_scale(to_view) / self.pixel_size;
+        if self.perspective && least < most {
+            return Pen { perspective: radius / self.projection.w_axis.z as f32, least, most };
         }
+        Pen { perspective: 0.0, least: radius.between(least, most), most: radius.between(least, most) }
     }
 
     /// How much a depth grows when its point comes nearer by the width of a pixel there.
@@ -229,9 +217,4 @@ impl<'a> View<'a> {
     pub(crate) fn instance_of(&self, id: i32) -> usize {
         self.scene.instances().partition_point(|instance| instance.first_primitive as i32 <= id) - 1
     }
-}
-
-/// How much a transform stretches lengths, on average.
-pub(crate) fn mean_scale(transform: &DAffine3) -> f32 {
-    (transform.matrix3.to_cols_array().iter().map(|x| x * x).sum::<f64>() / 3.0).sqrt() as f32
 }

@@ -1,7 +1,7 @@
 //! What an engine tells the shader about sixteen points on one material.
 
-use stenope_core::UV_SETS;
-use stenope_core::simd::{F, Simd, SimdBase, V3};
+use stenope_core::simd::*;
+use stenope_core::{Limit, UV_SETS, each};
 
 /// A colour and its alpha, in each lane.
 #[derive(Clone, Copy, Debug)]
@@ -10,6 +10,25 @@ pub struct Rgba<S: Simd> {
     pub rgb: V3<S>,
     /// Its opacity.
     pub alpha: F<S>,
+}
+
+impl<S: Simd> Rgba<S> {
+    /// From premultiplied colours to pixels with straight alpha.
+    #[inline(always)]
+    pub fn to_pixels(self, encode: bool) -> [[u8; 4]; LANES] {
+        let level = round_to_int(self.alpha.at_most(1.0) * 255.0);
+        let shown = level.simd_gt(0).select(1.0 / self.alpha, F::splat(level.simd, 0.0));
+        Self::pack(each!(channel in self.rgb * shown => channel.between(0.0, 1.0)), level, encode)
+    }
+
+    /// From straight colours of 0 to 1, and an alpha of 0 to 255.
+    #[inline(always)]
+    pub fn pack(color: V3<S>, alpha: I<S>, encode: bool) -> [[u8; 4]; LANES] {
+        let encoded = if encode { each!(channel in color => encode_srgb(channel)) } else { color } * 255.0;
+        let words =
+            round_to_int(encoded.x) | round_to_int(encoded.y) << 8 | round_to_int(encoded.z) << 16 | alpha << 24;
+        words.to_array().map(i32::to_le_bytes)
+    }
 }
 
 /// Texture coordinates, and how much they change from one pixel to the next.

@@ -17,6 +17,8 @@ pub struct Light {
     pub(crate) inverse_range_squared: f32,
     /// The scale and offset that take the cosine of the angle from the axis to 0 at the cone's rim, and 1 in its core.
     pub(crate) cone: Option<(f32, f32)>,
+    /// The square of its radius, if it stands for a panel. Its light then falls with the cosine, and not its square.
+    pub(crate) panel: Option<f32>,
 }
 
 /// Light arriving at each lane.
@@ -30,7 +32,15 @@ pub(crate) struct Incident<S: Simd> {
 impl Light {
     /// Parallel light from the unit direction `to_light`.
     pub(crate) fn distant(to_light: Vec3, intensity: Vec3) -> Self {
-        Self { intensity, backward: to_light, position: None, size: 0.0, inverse_range_squared: 0.0, cone: None }
+        Self {
+            intensity,
+            backward: to_light,
+            position: None,
+            size: 0.0,
+            inverse_range_squared: 0.0,
+            cone: None,
+            panel: None,
+        }
     }
 
     pub(crate) fn new(lamp: &Lamp, space: &ViewSpace) -> Self {
@@ -38,17 +48,21 @@ impl Light {
         let cone = match lamp.kind {
             LampKind::Directional => return distant,
             LampKind::Point => None,
+            LampKind::Area { .. } => Some((1.0, 0.0)),
             LampKind::Spot { inner, outer } => {
                 let scale = 1.0 / (libm::cosf(inner) - libm::cosf(outer)).at_least(0.001);
                 Some((scale, -libm::cosf(outer) * scale))
             }
         };
+        let radius = if let LampKind::Area { radius } = lamp.kind { Some(radius / space.unit as f32) } else { None };
         let inverse_range = (space.unit / f64::from(lamp.range)) as f32;
         Self {
             intensity: (lamp.intensity.as_dvec3() / (space.unit * space.unit)).as_vec3(),
             position: Some(space.from_file.transform_point3(lamp.position).as_vec3()),
             inverse_range_squared: inverse_range * inverse_range,
             cone,
+            size: radius.map_or(0.0, |radius| radius.at_most(0.5)),
+            panel: radius.map(|radius| radius * radius),
             ..distant
         }
     }
@@ -73,10 +87,11 @@ impl Light {
         let offset = V3::splat(simd, position) - *point;
         let distance_squared = offset.dot(offset).at_least(1e-12);
         let to_light = offset / distance_squared.sqrt();
-        let mut falloff =
-            (1.0 - square(distance_squared * self.inverse_range_squared)).at_least(0.0) / distance_squared;
+        let mut falloff = (1.0 - square(distance_squared * self.inverse_range_squared)).at_least(0.0)
+            / (distance_squared + self.panel.unwrap_or(0.0));
         if let Some((scale, offset)) = self.cone {
-            falloff *= square((to_light.along(self.backward) * scale + offset).between(0.0, 1.0));
+            let share = (to_light.along(self.backward) * scale + offset).between(0.0, 1.0);
+            falloff *= if self.panel.is_some() { share } else { square(share) };
         }
         Incident { to_light, irradiance: intensity * falloff }
     }

@@ -3,10 +3,15 @@
 //! [`Materials`] holds what does not depend on the camera. A [`Shader`] adds the lights of one view, and turns
 //! [`Fragments`] into colours. What the rest of the scene does to the light, it asks of an engine's [`Surroundings`].
 //!
+//! An engine that follows light from surface to surface uses [`Families`], their [`Bsdf`] and [`Lighting`] instead.
+//!
 //! This crate is internal and may change in any release. Use `stenope`.
 
+mod background;
+mod families;
 mod fragments;
 mod lamp;
+mod lighting;
 mod look;
 mod maps;
 mod materials;
@@ -22,8 +27,11 @@ mod surface;
 mod texture;
 mod tonemap;
 
+pub use background::Background;
+pub use families::Families;
 pub use fragments::{Fragments, Needs, Rgba, Uv};
 pub use lamp::Light;
+pub use lighting::{Arrival, Lighting};
 pub use look::{Look, Phong, Shading, Tonemap};
 pub use materials::Materials;
 pub use opacity::Opacity;
@@ -31,3 +39,4 @@ pub use pbr::Surroundings;
 pub use pyramid::Pyramid;
 pub use shader::{Finish, Shader};
 pub use sky::{Environment, Panorama};
+pub use surface::{Bounce, Bsdf};

@@ -19,9 +19,9 @@ pub(crate) const DATA: Encoding = Encoding { srgb: false, weigh_by_alpha: false 
 const RGB: Channels = 0b0111;
 
 /// A number, times one channel of a lookup if there is a map.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Scalar {
-    factor: f32,
+    pub(crate) factor: f32,
     pub(crate) map: Option<(usize, usize)>,
 }
 
@@ -36,10 +36,10 @@ impl Scalar {
 }
 
 /// A colour, times a lookup if there is a map.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Tint {
-    factor: Vec3,
-    map: Option<usize>,
+    pub(crate) factor: Vec3,
+    pub(crate) map: Option<usize>,
 }
 
 impl Tint {
@@ -53,7 +53,7 @@ impl Tint {
 }
 
 /// A normal map's lookup and scale, if there is one.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Bumps(pub(crate) Option<(usize, f32)>);
 
 impl Bumps {

@@ -3,17 +3,19 @@
 use std::sync::LazyLock;
 
 use stenope_core::glam::{Vec2, Vec3};
-use stenope_core::{AlphaMode, Color, Material};
+use stenope_core::simd::*;
+use stenope_core::{AlphaMode, Color, Limit, Material};
 
 use crate::maps::{ALPHA, BLUE, Bumps, DATA, GREEN, RED, Requests, Scalar, Tint};
 use crate::mips::Encoding;
 use crate::texture::Lookup;
-use crate::{Environment, Look, Shading};
+use crate::{Environment, Fragments, Look, Rgba, Shading};
 
 /// For where neither the file nor the user says.
 const USUAL_COLOR: Color = Color::Srgb(Vec3::new(134.0 / 255.0, 160.0 / 255.0, 190.0 / 255.0));
 const USUAL_ROUGHNESS: f32 = 0.4;
 
+#[derive(Clone)]
 pub(crate) struct Recipe {
     pub(crate) shading: Shading,
     pub(crate) lookups: Vec<Lookup>,
@@ -26,6 +28,7 @@ pub(crate) struct Recipe {
     pub(crate) physical: Option<Physical>,
 }
 
+#[derive(Clone, PartialEq)]
 pub(crate) struct Physical {
     pub(crate) metallic: Scalar,
     pub(crate) roughness: Scalar,
@@ -45,12 +48,14 @@ pub(crate) struct Physical {
     pub(crate) translucency: Option<(Scalar, Tint)>,
 }
 
+#[derive(Clone, PartialEq)]
 pub(crate) struct Coat {
     pub(crate) strength: Scalar,
     pub(crate) roughness: Scalar,
     pub(crate) bumps: Bumps,
 }
 
+#[derive(Clone, PartialEq)]
 pub(crate) struct Volume {
     pub(crate) thickness: Scalar,
     /// The base-2 logarithm of the light that is left after one of the file's units.
@@ -58,6 +63,7 @@ pub(crate) struct Volume {
     pub(crate) dispersion: f32,
 }
 
+#[derive(Clone, PartialEq)]
 pub(crate) struct Film {
     pub(crate) strength: Scalar,
     pub(crate) ior: f32,
@@ -67,6 +73,7 @@ pub(crate) struct Film {
 }
 
 /// Anisotropy.
+#[derive(Clone, PartialEq)]
 pub(crate) struct Grain {
     pub(crate) strength: Scalar,
     /// From 0 to 1 for −1 to 1, in tangent space.
@@ -81,7 +88,7 @@ impl Recipe {
         static BARE: LazyLock<Material> = LazyLock::new(Material::default);
         let has_choices = look.color.is_some() || look.roughness.or(look.metallic).is_some();
         // A panorama is for a faithful picture and the studio for a pleasant one, in which white would wash out.
-        let is_faithful = !has_choices && !matches!(look.environment, Environment::Studio);
+        let is_faithful = !has_choices && !matches!(look.environment, Environment::Studio | Environment::Gradient(_));
         let material = if material.stand_in && !is_faithful { &BARE } else { material };
         let shading = if material.unlit && look.shading != Shading::Normals { Shading::Unlit } else { look.shading };
         let mut maps = Requests::new(look.gamma);
@@ -101,6 +108,28 @@ impl Recipe {
             physical: (shading == Shading::Pbr).then(|| Physical::new(material, look, &mut maps)),
         };
         (recipe, maps)
+    }
+
+    /// Does all of its lookups, and gives its base colour with straight alpha.
+    #[inline(always)]
+    pub(crate) fn base_color<S: Simd>(&self, simd: S, at: &mut Fragments<S>) -> Rgba<S> {
+        if at.texels.len() < self.lookups.len() {
+            at.texels.resize(self.lookups.len(), [F::splat(simd, 0.0); 4]);
+        }
+        for (lookup, texel) in self.lookups.iter().zip(&mut at.texels) {
+            lookup.sample(simd, &at.uvs[lookup.uv_set], texel);
+        }
+        let (mut rgb, mut alpha) = (self.base_color.at(at), self.alpha.at(at));
+        if let Some(color) = &at.color {
+            rgb = if self.colorless { color.rgb } else { rgb * color.rgb };
+            alpha *= color.alpha;
+        }
+        Rgba { rgb, alpha: alpha.between(0.0, 1.0) }
+    }
+
+    /// One bit for each set of coordinates that it reads.
+    pub(crate) fn uv_sets(&self) -> u8 {
+        self.lookups.iter().fold(0, |sets, lookup| sets | 1 << lookup.uv_set)
     }
 
     pub(crate) fn needs_tangents(&self) -> bool {

@@ -86,7 +86,7 @@ impl<'a> Shader<'a> {
             position: recipe.physical.is_some() || self.lights.iter().any(|light| light.position.is_some()),
             normal: recipe.shading != Shading::Unlit,
             tangents: recipe.needs_tangents(),
-            uv_sets: recipe.lookups.iter().fold(0, |sets, lookup| sets | 1 << lookup.uv_set),
+            uv_sets: recipe.uv_sets(),
         }
     }
 
@@ -119,19 +119,7 @@ impl<'a> Shader<'a> {
     /// Does all of a material's lookups, and gives its base colour with straight alpha.
     #[inline(always)]
     pub fn base_color<S: Simd>(&self, simd: S, material: usize, at: &mut Fragments<S>) -> Rgba<S> {
-        let recipe = &self.materials.recipes[material];
-        if at.texels.len() < recipe.lookups.len() {
-            at.texels.resize(recipe.lookups.len(), [F::splat(simd, 0.0); 4]);
-        }
-        for (lookup, texel) in recipe.lookups.iter().zip(&mut at.texels) {
-            lookup.sample(simd, &at.uvs[lookup.uv_set], texel);
-        }
-        let (mut rgb, mut alpha) = (recipe.base_color.at(at), recipe.alpha.at(at));
-        if let Some(color) = &at.color {
-            rgb = if recipe.colorless { color.rgb } else { rgb * color.rgb };
-            alpha *= color.alpha;
-        }
-        Rgba { rgb, alpha: alpha.between(0.0, 1.0) }
+        self.materials.recipes[material].base_color(simd, at)
     }
 
     /// The colour of the environment in a unit direction.

@@ -7,8 +7,9 @@ use stenope_core::{Limit, each};
 use crate::Tonemap;
 
 impl Tonemap {
+    /// The colour to show for some light.
     #[inline(always)]
-    pub(crate) fn apply<S: Simd>(self, color: V3<S>) -> V3<S> {
+    pub fn apply<S: Simd>(self, color: V3<S>) -> V3<S> {
         let color = each!(channel in color => channel.between(0.0, 1e6));
         match self {
             Self::Neutral => neutral(color),

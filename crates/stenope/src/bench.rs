@@ -35,7 +35,7 @@ impl Bench {
         }
         let start = Instant::now();
         let mut renderer = Renderer::new(model, options)?;
-        renderer.stage(0)?;
+        renderer.prepare()?;
         let prepare = start.elapsed();
         renderer.draw(0)?;
         let mut times = Vec::new();

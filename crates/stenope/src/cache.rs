@@ -6,10 +6,12 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use stenope_core::{Edges, Mesh, Part, Scene};
 use stenope_shade::{Look, Materials};
+use stenope_trace::World;
 
 #[derive(Clone, Default)]
 pub(crate) struct Cache {
     materials: Option<Materials>,
+    pub(crate) world: Option<Arc<World>>,
     pub(crate) with_tangents: Memo<Option<Arc<Mesh>>>,
     pub(crate) edges: Memo<Arc<Edges>>,
     pub(crate) wires: Memo<Arc<[[u32; 2]]>>,
@@ -20,7 +22,7 @@ impl Cache {
     pub(crate) fn materials(&mut self, scene: &Scene, look: Look) -> Materials {
         // Which meshes need tangents depends on the look too.
         if self.materials.take_if(|materials| *materials.look() != look).is_some() {
-            self.with_tangents = Memo::default();
+            (self.with_tangents, self.world) = Default::default();
         }
         self.materials.get_or_insert_with(|| Materials::new(&scene.materials, look)).clone()
     }

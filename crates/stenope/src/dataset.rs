@@ -25,7 +25,7 @@ const DATA: [(Pass, &str, &str); 5] = [
 ];
 
 pub(crate) fn check(options: &RenderOptions, dataset: &DatasetOptions) -> Result<(), Error> {
-    options.check().and(dataset.check())?;
+    dataset.check()?;
     if options.moves() || options.sheet == Some(true) || options.format.is_some_and(|format| format != Format::Png) {
         return Err(Error::option(
             "a dataset is PNG views of one moment: give no turntable, sheet or format, and a time with an animation",
@@ -44,6 +44,7 @@ pub(crate) fn save(
     dataset: &DatasetOptions,
 ) -> Result<Saved, Error> {
     check(options, dataset)?;
+    let options = &model.settle(options, None).for_format(Format::Png)?;
     let motion = Motion::views(model, options, dataset.views.unwrap_or(24), dataset.orbit == Some(true))?;
     let (mut renderer, sources) = (Renderer::for_motion(model, options, motion)?, model.sources_with(options));
     let mut index = intrinsics(&renderer.camera(0)?, options.pixels());

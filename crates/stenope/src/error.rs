@@ -17,6 +17,8 @@ pub enum ErrorKind {
     Limit,
     /// An option has a wrong value, or contradicts another.
     InvalidOption,
+    /// [`Progress::stop`](crate::Progress::stop) ended the work.
+    Interrupted,
 }
 
 /// A failure, in words fit to show a user. It displays as `file: cause`.

@@ -2,8 +2,10 @@
 
 use stenope_core::glam::{DAffine3, DMat3, DVec3};
 use stenope_core::{Axis, Camera, Lens, Limit, Scene};
+use stenope_trace::Ground;
 
 use crate::motion::Turn;
+use crate::stage::Stage;
 use crate::{Error, ErrorKind, RenderOptions, View};
 
 const DEFAULT_FOV: f64 = 30.0;
@@ -39,10 +41,17 @@ impl Framing {
     }
 
     /// Makes room for one frame.
-    pub(crate) fn include(&mut self, scene: &Scene, turn: Turn) {
+    pub(crate) fn include(&mut self, stage: &Stage, turn: Turn) {
         if let Some((axes, outline)) = &mut self.outline {
-            outline.include(scene, turn.rotation(*axes, self.compass) * *axes, self.pivot);
+            outline.include(stage, turn.rotation(*axes, self.compass) * *axes, self.pivot);
         }
+    }
+
+    /// How far along a camera's axis the point that it turns about is, or some way ahead if that is behind it.
+    pub(crate) fn depth_of_target(&self, camera: &Camera) -> f64 {
+        Some((camera.pose.translation - self.pivot).dot(camera.pose.matrix3.z_axis))
+            .filter(|&depth| depth > 0.0)
+            .unwrap_or(self.radius)
     }
 
     /// The camera of one frame.
@@ -149,15 +158,16 @@ impl Outline {
         Self { spans: slopes.map(|slope| Span { slope, straight: nowhere, leaning: nowhere }), front: nowhere[0] }
     }
 
-    fn include(&mut self, scene: &Scene, axes: DMat3, pivot: DVec3) {
+    fn include(&mut self, stage: &Stage, axes: DMat3, pivot: DVec3) {
         let (x, y, z) = (axes.x_axis, axes.y_axis, axes.z_axis);
         let [lean_x, lean_y] = [0, 1].map(|axis| z * self.spans[axis].slope);
         let directions = [-x, x, lean_x - x, lean_x + x, -y, y, lean_y - y, lean_y + y, z];
         let spans = self.spans.iter_mut().flat_map(|span| span.straight.iter_mut().chain(&mut span.leaning));
         for ((farthest, reach), direction) in
-            spans.chain([&mut self.front]).zip(scene.reach(directions)).zip(directions)
+            spans.chain([&mut self.front]).zip(stage.scene.reach(directions)).zip(directions)
         {
-            *farthest = farthest.at_least(reach - direction.dot(pivot));
+            let shadow = stage.ground.iter().flat_map(Ground::outline).map(|point| point.dot(direction));
+            *farthest = farthest.at_least(shadow.fold(reach, Limit::at_least) - direction.dot(pivot));
         }
     }
 

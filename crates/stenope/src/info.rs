@@ -10,7 +10,7 @@ use stenope_core::{Axis, Camera, Lamp, LampKind, Lens, Material, Scene, Topology
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Info {
-    /// The format's usual extension, such as `stl`. GLB counts as `gltf`.
+    /// The format's usual extension, such as `stl`. GLB counts as `gltf`, and a scene file is `scene`.
     pub format: &'static str,
     /// As drawn: every instance counts, a polygon of n corners is n − 2, and degenerate ones count too.
     pub triangles: u64,
@@ -94,7 +94,7 @@ pub struct CameraInfo {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct LampInfo {
-    /// `directional`, `point` or `spot`.
+    /// `directional`, `point`, `spot` or `area`.
     pub kind: &'static str,
 }
 
@@ -120,7 +120,7 @@ impl Info {
         let materials = materials_in_use(scene);
         let animations = model.rig.iter().flat_map(|rig| &rig.animations);
         Self {
-            format: model.format.name(),
+            format: model.format,
             triangles: model.triangles(),
             lines: scene.count(Topology::Lines),
             points: scene.count(Topology::Points),
@@ -152,6 +152,11 @@ fn materials_in_use(scene: &Scene) -> Vec<&Material> {
     used.into_iter().map(|index| &scene.materials[index]).filter(is_stated).collect()
 }
 
+/// In all the pictures that a scene is drawn with.
+pub(crate) fn texels(scene: &Scene) -> usize {
+    textures(&materials_in_use(scene)).iter().map(|texture| texture.width as usize * texture.height as usize).sum()
+}
+
 fn textures(materials: &[&Material]) -> Vec<TextureInfo> {
     let mut seen = HashSet::new();
     let images = materials.iter().flat_map(|material| material.maps()).map(|map| &map.image);
@@ -175,6 +180,7 @@ impl LampInfo {
             LampKind::Directional => "directional",
             LampKind::Point => "point",
             LampKind::Spot { .. } => "spot",
+            LampKind::Area { .. } => "area",
         };
         Self { kind }
     }

@@ -29,7 +29,9 @@ mod motion;
 mod options;
 mod output;
 mod picture;
+mod progress;
 mod renderer;
+mod scene_file;
 mod sheet;
 mod stage;
 mod target;
@@ -47,3 +49,4 @@ pub use options::{
 };
 pub use output::Saved;
 pub use picture::Picture;
+pub use progress::Progress;

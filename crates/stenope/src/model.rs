@@ -14,7 +14,7 @@ use crate::renderer::Renderer;
 use crate::target::Target;
 use crate::{
     Bench, DatasetOptions, Error, ErrorKind, Format, Info, LoadOptions, Picture, RenderOptions, Saved, dataset, output,
-    sheet,
+    scene_file, sheet,
 };
 
 /// A model in memory, with its textures. Load it once, and render it from any number of views and threads.
@@ -23,11 +23,13 @@ pub struct Model {
     pub(crate) content: stenope_import::Model,
     /// The canonical paths of the files that it was read from.
     sources: Vec<PathBuf>,
+    /// A scene file's own.
+    settings: RenderOptions,
     cache: Arc<Mutex<Cache>>,
 }
 
 impl Model {
-    /// Reads a model file, and the files beside or below it that it names. The format is told by content.
+    /// Reads a model or a scene file, and the files beside or below it that it names. The format is told by content.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::open_with(path, &LoadOptions::new())
     }
@@ -41,27 +43,21 @@ impl Model {
         let home = path.parent().filter(|parent| *parent != "").unwrap_or(Path::new("."));
         let folder = folder(home, options.root.as_deref().unwrap_or(home))?.of_model(path);
         let extension = path.extension().and_then(|extension| extension.to_str());
-        let model = Self::read(file, size, extension, &folder, options).map_err(|error| error.in_file(path))?;
-        Ok(Self { sources: folder.into_read().into_iter().chain(path.canonicalize()).collect(), ..model })
+        let model = Self::read(file, size, extension, Some(folder), options).map_err(|error| error.in_file(path))?;
+        Ok(Self { sources: model.sources.into_iter().chain(path.canonicalize()).collect(), ..model })
     }
 
     /// Reads a model from bytes or a stream. Files that it names are looked for in [`LoadOptions::root`], if that is set.
     pub fn from_reader(reader: impl Read, options: &LoadOptions) -> Result<Self, Error> {
         options.check()?;
-        match &options.root {
-            Some(root) => {
-                let folder = folder(root, root)?;
-                Self::read(reader, 0, None, &folder, options).map(|model| Self { sources: folder.into_read(), ..model })
-            }
-            None => Self::read(reader, 0, None, &NoFiles, options),
-        }
+        Self::read(reader, 0, None, options.root.as_deref().map(|root| folder(root, root)).transpose()?, options)
     }
 
     fn read(
         reader: impl Read,
         size: u64,
         extension: Option<&str>,
-        files: &dyn Files,
+        folder: Option<Folder>,
         options: &LoadOptions,
     ) -> Result<Self, Error> {
         let limits = options.limits();
@@ -75,11 +71,21 @@ impl Model {
             let cause = format!("the file is over the limit of {} bytes (--max-memory)", limits.memory);
             return Err(Error::new(ErrorKind::Limit, cause));
         }
-        in_pool(|| {
-            stenope_import::read_chosen(bytes, extension, files, limits, options.choice())
-                .map(|content| Self { content, sources: Vec::new(), cache: Arc::default() })
-                .map_err(Error::import)
-        })
+        let (content, settings, mut sources) = in_pool(|| {
+            if scene_file::is_one(&bytes, extension) {
+                return scene_file::read(&bytes, folder.as_ref(), options);
+            }
+            let files = folder.as_ref().map_or(&NoFiles as &dyn Files, |folder| folder);
+            let content = stenope_import::read_chosen(bytes, extension, files, limits, options.choice());
+            Ok((content.map_err(Error::import)?, RenderOptions::new(), Vec::new()))
+        })?;
+        sources.extend(folder.map(Folder::into_read).unwrap_or_default());
+        Ok(Self { content, sources, settings, cache: Arc::default() })
+    }
+
+    /// The options with a scene file's settings in their gaps, for a format or else for their own.
+    pub(crate) fn settle(&self, options: &RenderOptions, format: Option<Format>) -> RenderOptions {
+        options.over(&self.settings, format.or(options.format).unwrap_or(Format::Png))
     }
 
     /// What was repaired or left out while reading.
@@ -94,14 +100,13 @@ impl Model {
 
     /// Draws a picture, or the first frame of a motion. A model with nothing to draw is an error.
     pub fn render(&self, options: &RenderOptions) -> Result<Picture, Error> {
-        let options = &options.for_format(options.format.unwrap_or(Format::Png))?;
+        let options = &self.settle(options, None).for_format(options.format.unwrap_or(Format::Png))?;
         in_pool(|| {
             if options.sheet == Some(true) {
-                return sheet::draw(self, options);
+                sheet::draw(self, options)
+            } else {
+                Renderer::new(self, options)?.into_picture()
             }
-            let mut renderer = Renderer::new(self, options)?;
-            renderer.draw(0)?;
-            Ok(Picture { warnings: renderer.warnings(), image: renderer.into_image() })
         })
     }
 
@@ -110,7 +115,7 @@ impl Model {
         if options.sheet == Some(true) {
             return Err(Error::option("a sheet has no frames"));
         }
-        let options = &options.for_format(options.format.unwrap_or(Format::Png))?;
+        let options = &self.settle(options, None).for_format(options.format.unwrap_or(Format::Png))?;
         let renderer = in_pool(|| Renderer::new(self, options))?;
         Ok(Frames { rest: 0..renderer.frames(), renderer })
     }
@@ -161,7 +166,7 @@ impl Model {
 
     /// Draws the same picture once to warm up, then `frames` times against the clock.
     pub fn bench(&self, options: &RenderOptions, frames: usize) -> Result<Bench, Error> {
-        in_pool(|| Bench::run(self, options, frames))
+        in_pool(|| Bench::run(self, &self.settle(options, None), frames))
     }
 }
 

@@ -10,7 +10,7 @@ use crate::files::{self, Failure};
 use crate::picture::{encode, format_of, to_stream};
 use crate::renderer::Renderer;
 use crate::target::Target;
-use crate::{Error, Format, Mode, Model, RenderOptions, sheet};
+use crate::{Error, ErrorKind, Format, Mode, Model, RenderOptions, sheet};
 
 /// What was written.
 #[derive(Clone, Debug, Default)]
@@ -22,10 +22,9 @@ pub struct Saved {
     pub warnings: Vec<String>,
 }
 
-/// The format in which a path is to be saved, if the options can be.
+/// The format in which a path is to be saved.
 pub(crate) fn format_for(path: &Path, options: &RenderOptions) -> Result<Format, Error> {
     let format = options.format.map_or_else(|| format_of(path), Ok)?;
-    options.for_format(format)?;
     if options.moves() && !format.is_movie() && !Target::new(path, None).is_numbered() {
         return Err(Error::option("frames need a GIF, an APNG, or {frame} in the name").in_file(path));
     }
@@ -34,8 +33,19 @@ pub(crate) fn format_for(path: &Path, options: &RenderOptions) -> Result<Format,
 
 pub(crate) fn save(model: &Model, target: &Target, format: Format, options: &RenderOptions) -> Result<Saved, Error> {
     let (mut reel, sources) = (Reel::new(model, options, format)?, model.sources_with(options));
+    save_reel(&mut reel, target, &sources).or_else(|error| {
+        if error.kind() != ErrorKind::Interrupted || options.sheet == Some(true) {
+            return Err(error);
+        }
+        let partial = target.path(0).with_extension("partial.png");
+        files::save(&partial, &sources, |out| Ok(stenope_export::png(reel.renderer.picture(), out)?))?;
+        Err(Error::new(ErrorKind::Interrupted, format_args!("{error}; the picture so far is {}", partial.display())))
+    })
+}
+
+fn save_reel(reel: &mut Reel, target: &Target, sources: &[PathBuf]) -> Result<Saved, Error> {
     if !target.is_numbered() {
-        files::save(&target.path(0), &sources, |out| reel.write_all(out))?;
+        files::save(&target.path(0), sources, |out| reel.write_all(out))?;
         return Ok(Saved { outputs: vec![target.path(0)], warnings: reel.warnings() });
     }
     let outputs: Vec<_> = (0..reel.renderer.frames()).map(|frame| target.path(frame)).collect();
@@ -45,7 +55,7 @@ pub(crate) fn save(model: &Model, target: &Target, format: Format, options: &Ren
     }
     for frame in (1..outputs.len()).chain([0]) {
         files::make_folder_for(&outputs[frame])?;
-        files::save(&outputs[frame], &sources, |out| reel.write(frame, out))?;
+        files::save(&outputs[frame], sources, |out| reel.write(frame, out))?;
     }
     let (mut warnings, next) = (reel.warnings(), target.path(outputs.len()));
     if next.exists() {
@@ -72,6 +82,7 @@ struct Reel<'a> {
 
 impl<'a> Reel<'a> {
     fn new(model: &'a Model, options: &RenderOptions, format: Format) -> Result<Self, Error> {
+        let options = model.settle(options, Some(format));
         let renderer = Renderer::new(model, &options.for_format(format)?)?;
         Ok(Self { model, renderer, format, columns: options.cells()[0], warnings: Vec::new() })
     }
@@ -127,6 +138,9 @@ impl<'a> Reel<'a> {
         match self.format {
             _ if options.sheet == Some(true) => {
                 let picture = sheet::draw(self.model, &options)?;
+                if options.is_stopped() {
+                    return Err(Error::new(ErrorKind::Interrupted, "interrupted").into());
+                }
                 self.warnings = picture.warnings;
                 encode(&picture.image, self.format, self.columns, out)
             }

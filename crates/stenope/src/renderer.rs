@@ -8,13 +8,14 @@ use stenope_core::simd::Level;
 use stenope_core::{Camera, FloatImage, Image, Scene};
 use stenope_raster::{Rasterizer, Sight};
 use stenope_shade::{Environment, Materials};
+use stenope_trace::World;
 
 use crate::cache::Cache;
 use crate::framing::Framing;
 use crate::motion::{Motion, Turn};
 use crate::stage::Stage;
 use crate::wireframe::Segments;
-use crate::{Error, ErrorKind, Mode, Model, RenderOptions, axes, framing, machine, wireframe};
+use crate::{Error, ErrorKind, Mode, Model, Picture, RenderOptions, axes, framing, machine, wireframe};
 
 pub(crate) struct Renderer<'a> {
     model: &'a Model,
@@ -30,6 +31,8 @@ pub(crate) struct Renderer<'a> {
     rasterizer: Rasterizer,
     /// The frames in which nothing showed.
     empty: BTreeSet<usize>,
+    /// A traced frame came out black.
+    is_unlit: bool,
 }
 
 impl<'a> Renderer<'a> {
@@ -61,6 +64,7 @@ impl<'a> Renderer<'a> {
             stage: None,
             rasterizer,
             empty: BTreeSet::new(),
+            is_unlit: false,
         })
     }
 
@@ -105,7 +109,7 @@ impl<'a> Renderer<'a> {
                 let mut framing = Framing::new(&self.model.content.scene, self.bounds, &self.options);
                 for frame in 0..if framing.follows_model() { self.frames() } else { 0 } {
                     let turn = self.motion.shots[frame].turn;
-                    framing.include(&self.stage(frame)?.scene, turn);
+                    framing.include(self.stage(frame)?, turn);
                 }
                 framing
             }
@@ -130,6 +134,8 @@ impl<'a> Renderer<'a> {
         let shows = if self.options.mode == Some(Mode::Wire) {
             let lines = wireframe::project(&scene, &materials, &camera, &self.options, &mut self.cache);
             wireframe::draw(&lines.concat(), &self.options, &mut self.rasterizer)?
+        } else if self.options.mode == Some(Mode::Trace) {
+            self.trace(frame, scene, &materials, &camera)?.1
         } else {
             self.rasterizer.draw(&scene, &materials, &camera)
         };
@@ -143,9 +149,54 @@ impl<'a> Renderer<'a> {
     /// A shaded frame as linear light.
     pub(crate) fn draw_light(&mut self, frame: usize) -> Result<FloatImage, Error> {
         let (scene, materials, camera) = self.shoot(frame)?;
-        let (light, shows) = self.rasterizer.draw_light(&scene, &materials, &camera);
+        let (light, shows) = match self.options.mode {
+            Some(Mode::Trace) => self.trace(frame, scene, &materials, &camera)?,
+            _ => self.rasterizer.draw_light(&scene, &materials, &camera),
+        };
         self.empty.extend((!shows).then_some(frame));
         Ok(light)
+    }
+
+    /// Does all the work for the first frame that a moved camera would not need again.
+    pub(crate) fn prepare(&mut self) -> Result<(), Error> {
+        self.stage(0)?;
+        if self.options.mode == Some(Mode::Trace) {
+            let (scene, materials, camera) = self.shoot(0)?;
+            self.world(scene, &materials, &camera);
+        }
+        Ok(())
+    }
+
+    fn world(&mut self, scene: Arc<Scene>, materials: &Materials, camera: &Camera) -> Arc<World> {
+        let (known, settings) =
+            (self.cache.world.take().filter(|world| world.serves(&scene)), self.options.trace_settings(1.0, None));
+        let world = known.unwrap_or_else(|| World::new(scene, materials, camera, &settings, self.level).into());
+        self.cache.world.insert(world).clone()
+    }
+
+    /// Traces the picture. It gives the light too if the format wants that, and tells whether anything shows.
+    fn trace(
+        &mut self,
+        frame: usize,
+        scene: Arc<Scene>,
+        materials: &Materials,
+        camera: &Camera,
+    ) -> Result<(FloatImage, bool), Error> {
+        let (world, ground) = (self.world(scene, materials, camera), self.stage(frame)?.ground);
+        let target = self.framing.as_ref().map_or(1.0, |framing| framing.depth_of_target(camera));
+        let (settings, progress) =
+            (self.options.trace_settings(target, ground), self.options.progress.clone().unwrap_or_default());
+        let frames = self.frames() as f64;
+        let film = stenope_trace::trace(&world, materials.look(), camera, &settings, self.level, &|share| {
+            progress.set(Some((frame as f64 + share) / frames));
+            !progress.is_stopped()
+        });
+        (*self.rasterizer.picture_mut(), self.is_unlit) = (film.picture, self.is_unlit || film.is_black);
+        if film.samples < settings.samples {
+            let cause = format!("interrupted after {} of {} samples", film.samples, settings.samples);
+            return Err(Error::new(ErrorKind::Interrupted, cause));
+        }
+        Ok((film.light.unwrap_or_else(|| FloatImage::blank([1; 2])), film.shows))
     }
 
     /// A frame's wireframe: each node's name, and its segments in pixels.
@@ -178,7 +229,24 @@ impl<'a> Renderer<'a> {
         if self.model.content.scene.lamps.is_empty() && self.options.lacks_sky() {
             warnings.push("nothing lights the model: env is none, and the file has no lamps".into());
         }
+        if self.is_unlit {
+            warnings.push("the model is black: no light reaches it, as in a closed room without a lamp".into());
+        }
         warnings
+    }
+
+    /// The last frame.
+    pub(crate) fn picture(&self) -> &Image {
+        self.rasterizer.picture()
+    }
+
+    /// Draws the first frame, or as much of it as an interrupt allows.
+    pub(crate) fn into_picture(mut self) -> Result<Picture, Error> {
+        let interrupt = match self.draw(0) {
+            Err(error) if error.kind() == ErrorKind::Interrupted => Some(error.to_string()),
+            outcome => outcome.map(|_| None)?,
+        };
+        Ok(Picture { warnings: self.warnings().into_iter().chain(interrupt).collect(), image: self.into_image() })
     }
 
     /// The last frame, without a copy.
@@ -189,6 +257,7 @@ impl<'a> Renderer<'a> {
 
 impl Drop for Renderer<'_> {
     fn drop(&mut self) {
+        self.options.progress.iter().for_each(|progress| progress.set(None));
         self.model.keep_cache(std::mem::take(&mut self.cache));
     }
 }

@@ -6,6 +6,7 @@ use stenope_core::{Image, Limit};
 use stenope_export::overlay::{self, Label};
 
 use crate::motion::Motion;
+use crate::renderer::Renderer;
 use crate::{Background, Color, Error, Model, Picture, RenderOptions, View, framing};
 
 /// The share of its cell that a straight view may span.
@@ -28,14 +29,14 @@ struct Sheet {
 pub(crate) fn draw(model: &Model, options: &RenderOptions) -> Result<Picture, Error> {
     let background = options.background.unwrap_or(Background::Color(Color::rgb(255, 255, 255)));
     let mut sheet = Sheet::new(options.pixels());
-    let cell = sheet.cell.map(f64::from);
+    let (cell, render) = (sheet.cell.map(f64::from), |options: &_| Renderer::new(model, options)?.into_picture());
     let piece = RenderOptions { sheet: None, format: None, ..options.clone() }
         .size(sheet.cell.map(|side| side as u32))
         .background(background);
     // This view fills its frame, and so must stay clear of its label.
     let heading = if matches!(background, Background::Color(_)) { 2 * sheet.line } else { 0 };
     let Picture { image, mut warnings } =
-        model.render(&piece.clone().size([sheet.cell[0], (sheet.cell[1] - heading).max(1)].map(|side| side as u32)))?;
+        render(&piece.clone().size([sheet.cell[0], (sheet.cell[1] - heading).max(1)].map(|side| side as u32)))?;
     sheet.choose_ink(if let Background::Color(Color(color)) = background { color } else { image.pixels()[0] });
     if let Background::Color(Color(color)) = background {
         overlay::rule(&mut sheet.image, [sheet.cell[0], 0], [sheet.cell[0], heading], color);
@@ -53,7 +54,7 @@ pub(crate) fn draw(model: &Model, options: &RenderOptions) -> Result<Picture, Er
         let fov = 2.0 * libm::atan(pixel * cell[1] / 2.0 / distance).to_degrees();
         let eye = scene.centre() + compass * view.turn() * DVec3::Z * distance;
         let straight = RenderOptions { view: None, ground: None, ..piece.clone() };
-        let picture = model.render(&straight.ortho(true).fov(fov).eye(eye.into()).target(scene.centre().into()))?;
+        let picture = render(&straight.ortho(true).fov(fov).eye(eye.into()).target(scene.centre().into()))?;
         warnings.extend(picture.warnings.iter().map(|warning| format!("{} view: {warning}", name.to_lowercase())));
         sheet.place(&picture.image, place, name);
         sheet.measure(place, axes.map(|axis| ((size[axis] / pixel).round() as i32, figure(size[axis]))));

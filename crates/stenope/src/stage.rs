@@ -8,9 +8,10 @@ use stenope_core::glam::{DMat4, Vec3};
 use stenope_core::simd::Level;
 use stenope_core::{Camera, Color, Edges, Instance, Lens, Material, Mesh, Node, Part, Scene, SceneData};
 use stenope_shade::Materials;
+use stenope_trace::Ground;
 
 use crate::cache::Cache;
-use crate::{Error, ErrorKind, RenderOptions, framing};
+use crate::{Error, ErrorKind, Mode, RenderOptions, framing};
 
 const EDGE_COLOR: Color = Color::Srgb(Vec3::new(0.09, 0.11, 0.14));
 
@@ -18,6 +19,8 @@ const EDGE_COLOR: Color = Color::Srgb(Vec3::new(0.09, 0.11, 0.14));
 pub(crate) struct Stage {
     pub(crate) scene: Arc<Scene>,
     pub(crate) materials: Materials,
+    /// For the path tracer. The rasterizer's is part of the scene.
+    pub(crate) ground: Option<Ground>,
     /// Those of each of the file's parts, and the material that they are drawn in.
     edges: Option<(Vec<Arc<Edges>>, usize)>,
 }
@@ -25,7 +28,7 @@ pub(crate) struct Stage {
 impl Stage {
     pub(crate) fn new(scene: Arc<Scene>, options: &RenderOptions, cache: &mut Cache) -> Result<Self, Error> {
         let materials = cache.materials(&scene, options.look(framing::compass(&scene, options).as_mat3()));
-        let mut stage = Self { scene, materials, edges: None };
+        let mut stage = Self { scene, materials, ground: None, edges: None };
         stage.add_tangents(cache)?;
         if options.edges == Some(true) {
             stage.add_creases(cache)?;
@@ -55,7 +58,11 @@ impl Stage {
     /// `floor` is how high the ground lies along the up axis.
     pub(crate) fn add_ground(&mut self, options: &RenderOptions, floor: f64, level: Level) -> Result<(), Error> {
         let compass = framing::compass(&self.scene, options);
-        if let Some((mesh, material)) = stenope_raster::ground(&self.scene, &self.materials, compass, floor, level) {
+        if options.mode == Some(Mode::Trace) {
+            self.ground = Some(Ground::new(&self.scene, compass, floor));
+        } else if let Some((mesh, material)) =
+            stenope_raster::ground(&self.scene, &self.materials, compass, floor, level)
+        {
             let mut data = SceneData::clone(&self.scene);
             let material = self.add_material(&mut data, material);
             let parts = add_part(&mut data, mesh, material);

@@ -160,3 +160,15 @@ fn render_uses_the_best_form_that_the_terminal_owns_up_to() {
         terminal.wait_until(|it| it.got(sign));
     }
 }
+
+#[test]
+fn tracing_shows_the_time_left_and_an_interrupt_saves_the_picture_so_far() {
+    let scratch = Scratch::new();
+    let mut terminal =
+        Terminal::new(scratch.command("render knot.glb --mode trace -s 32 --samples 1000000 -o knot.png"));
+    terminal.wait_until(|it| it.shows("left"));
+    terminal.send("\x03");
+    terminal.wait_until(|it| it.got("the picture so far is knot.partial.png"));
+    assert_eq!(terminal.child.wait().unwrap().code(), Some(130));
+    assert!(scratch.read("knot.partial.png").starts_with(b"\x89PNG") && !scratch.path("knot.png").exists());
+}

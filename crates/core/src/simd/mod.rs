@@ -28,6 +28,8 @@ pub const LANES: usize = 16;
 pub type F<S> = fearless_simd::f32x16<S>;
 /// One `i32` for each lane.
 pub type I<S> = fearless_simd::i32x16<S>;
+/// Eight `f32`, for the branches of a tree.
+pub type F8<S> = fearless_simd::f32x8<S>;
 /// One truth value for each lane.
 pub type Mask<S> = fearless_simd::mask32x16<S>;
 
@@ -56,20 +58,25 @@ pub fn lane_numbers<S: Simd>(simd: S) -> I<S> {
 }
 
 // On x86 the `max` and `min` instructions are defined as exactly this comparison and selection.
-#[expect(clippy::disallowed_methods, reason = "this is their portable wrapper")]
-impl<S: Simd, Bound: SimdInto<F<S>, S>> Limit<Bound> for F<S> {
-    #[inline(always)]
-    fn at_least(self, floor: Bound) -> Self {
-        let floor = floor.simd_into(self.simd);
-        if cfg!(target_arch = "x86_64") { self.max(floor) } else { self.simd_gt(floor).select(self, floor) }
-    }
+macro_rules! limit_floats {
+    ($($vector:ident),*) => {$(
+        #[expect(clippy::disallowed_methods, reason = "this is their portable wrapper")]
+        impl<S: Simd, Bound: SimdInto<$vector<S>, S>> Limit<Bound> for $vector<S> {
+            #[inline(always)]
+            fn at_least(self, floor: Bound) -> Self {
+                let floor = floor.simd_into(self.simd);
+                if cfg!(target_arch = "x86_64") { self.max(floor) } else { self.simd_gt(floor).select(self, floor) }
+            }
 
-    #[inline(always)]
-    fn at_most(self, ceiling: Bound) -> Self {
-        let ceiling = ceiling.simd_into(self.simd);
-        if cfg!(target_arch = "x86_64") { self.min(ceiling) } else { self.simd_lt(ceiling).select(self, ceiling) }
-    }
+            #[inline(always)]
+            fn at_most(self, ceiling: Bound) -> Self {
+                let ceiling = ceiling.simd_into(self.simd);
+                if cfg!(target_arch = "x86_64") { self.min(ceiling) } else { self.simd_lt(ceiling).select(self, ceiling) }
+            }
+        }
+    )*};
 }
+limit_floats!(F, F8);
 
 #[expect(clippy::disallowed_methods, reason = "integers compare alike everywhere")]
 impl<S: Simd, Bound: SimdInto<I<S>, S>> Limit<Bound> for I<S> {

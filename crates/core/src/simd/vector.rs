@@ -113,6 +113,37 @@ impl<S: Simd> V3<S> {
         self.x.at_most(self.y).at_most(self.z)
     }
 
+    /// The sum of the components.
+    #[inline(always)]
+    pub fn sum(self) -> F<S> {
+        self.x + self.y + self.z
+    }
+
+    /// Two unit vectors that make a right-handed frame with this one, by the method of Duff and others.
+    #[inline(always)]
+    pub fn frame(self) -> [Self; 2] {
+        let sign = F::splat(self.x.simd, 1.0).copysign(self.z);
+        let a = -1.0 / (sign + self.z);
+        let b = self.x * self.y * a;
+        [
+            Self { x: sign * self.x * self.x * a + 1.0, y: sign * b, z: -sign * self.x },
+            Self { x: b, y: self.y * self.y * a + sign, z: -self.y },
+        ]
+    }
+
+    /// The unit vector at an angle with this sine and cosine from this one, and this many turns around it.
+    #[inline(always)]
+    pub fn tilted(self, sine: F<S>, cosine: F<S>, turns: F<S>) -> Self {
+        let [first, second] = self.frame();
+        (first * super::cos_turns(turns) + second * super::cos_turns(turns - 0.25)) * sine + self * cosine
+    }
+
+    /// Replaces the vector in one lane.
+    #[inline(always)]
+    pub fn set_lane(&mut self, lane: usize, vector: Vec3) {
+        (self.x[lane], self.y[lane], self.z[lane]) = vector.into();
+    }
+
     /// The vector in one lane.
     #[inline(always)]
     pub fn lane(&self, lane: usize) -> Vec3 {

@@ -108,9 +108,14 @@ impl<'a> Picture<'a> {
 
 /// A picture on its own, and what had to be overlooked in it.
 pub fn read_picture(bytes: &[u8]) -> Result<(Image, Vec<String>), Error> {
-    let mut context = Context::new(&NoFiles, Limits::default());
+    read_texture(bytes, Limits::default()).map(|(image, warnings)| (jpeg::upright(image, bytes), warnings))
+}
+
+/// The same, with its pixels as they are stored.
+pub fn read_texture(bytes: &[u8], limits: Limits) -> Result<(Image, Vec<String>), Error> {
+    let mut context = Context::new(&NoFiles, limits);
     let image = Picture::open(bytes.into(), &context)?.decode()?.report("the picture", &mut context);
-    Ok((jpeg::upright(Arc::unwrap_or_clone(image), bytes), context.into_warnings()))
+    Ok((Arc::unwrap_or_clone(image), context.into_warnings()))
 }
 
 fn widen<const N: usize>(samples: &[u8], to_rgba: impl Fn([u8; N]) -> [u8; 4]) -> Vec<u8> {

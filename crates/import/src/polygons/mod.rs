@@ -4,11 +4,12 @@ mod parts;
 mod sweep;
 mod triangulate;
 
-use stenope_core::{Axis, Material, MeshData, SceneData, Smoothing, Topology, VertexColors, weld};
+use stenope_core::glam::DVec3;
+use stenope_core::{Axis, Material, Mesh, MeshData, SceneData, Smoothing, Topology, VertexColors, weld};
 
 use self::parts::Primitives;
 use crate::column::Column;
-use crate::{Context, Error};
+use crate::{Context, Error, origin};
 
 /// Faces of any size over shared vertices. A face of two corners is a line, and a face of one is a point.
 #[derive(Default)]
@@ -37,6 +38,21 @@ pub(crate) fn reserve(faces: usize, corners: usize, context: &Context) -> Result
         return Err(Error::Limit(format!("one mesh is over the limit of {MAX_PRIMITIVES} triangles")));
     }
     context.reserve(primitives * BYTES_PER_PRIMITIVE)
+}
+
+/// A mesh of polygons that each have three corners or more, all in range. `uvs` may be empty.
+pub fn polygon_mesh(vertices: &[DVec3], uvs: Vec<[f32; 2]>, faces: &[Vec<u32>], smooth: bool) -> Result<Mesh, Error> {
+    let origin = origin::choose(origin::sample(vertices.len()).map(|vertex| vertices[vertex].into()));
+    let positions = vertices.iter().map(|&vertex| origin::relative(vertex.into(), origin)).collect();
+    let (mut data, mut sizes) =
+        (MeshData { origin, positions, indices: faces.concat(), ..MeshData::default() }, Column::default());
+    faces.iter().for_each(|face| sizes.push(face.len() as u32));
+    (data.indices, data.inner_edges) = triangulate::all(&data, &sizes)?;
+    data.uvs[0] = uvs;
+    if smooth {
+        data.fill_normals(&[]);
+    }
+    Ok(Mesh::new(data)?)
 }
 
 impl Polygons {

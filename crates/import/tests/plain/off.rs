@@ -32,7 +32,7 @@ fn one_triangle_has_many_spellings() {
     for variant in variants {
         let model = read(&variant);
         assert_eq!(corners(&model), [DVec3::ZERO, 2.0 * DVec3::X, DVec3::Y], "{variant}");
-        assert_eq!((model.format.name(), model.warnings), ("off", vec![]), "{variant}");
+        assert_eq!((model.format, model.warnings), ("off", vec![]), "{variant}");
     }
 }
 

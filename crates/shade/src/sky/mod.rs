@@ -1,6 +1,7 @@
 //! Light from all around.
 
 mod harmonics;
+mod importance;
 mod panorama;
 mod studio;
 
@@ -12,6 +13,7 @@ use stenope_core::glam::{Mat3, Vec3};
 use stenope_core::simd::*;
 
 use self::harmonics::Harmonics;
+pub(crate) use self::importance::Importance;
 pub use self::panorama::Panorama;
 use crate::{Light, Look};
 
@@ -23,6 +25,8 @@ pub enum Environment {
     Studio,
     /// A picture of all directions, which stays with the model.
     Panorama(Arc<Panorama>),
+    /// The radiance straight down and straight up. It goes evenly with height in between.
+    Gradient([Vec3; 2]),
     /// Darkness.
     None,
 }
@@ -32,6 +36,7 @@ impl PartialEq for Environment {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Panorama(a), Self::Panorama(b)) => Arc::ptr_eq(a, b),
+            (Self::Gradient(a), Self::Gradient(b)) => a == b,
             _ => std::mem::discriminant(self) == std::mem::discriminant(other),
         }
     }
@@ -39,15 +44,15 @@ impl PartialEq for Environment {
 
 /// An environment as one camera sees it. Directions are of unit length, in view space.
 pub(crate) struct Sky<'a> {
-    environment: &'a Environment,
+    pub(crate) environment: &'a Environment,
     studio: &'static Harmonics,
-    to_own_axes: Mat3,
+    pub(crate) to_own_axes: Mat3,
 }
 
 impl<'a> Sky<'a> {
     pub(crate) fn new(look: &'a Look, space: &ViewSpace) -> Self {
         let level = match &look.environment {
-            Environment::Panorama(_) => (space.rotation * look.compass).transpose(),
+            Environment::Panorama(_) | Environment::Gradient(_) => (space.rotation * look.compass).transpose(),
             _ => Mat3::IDENTITY,
         };
         let to_own_axes = Mat3::from_rotation_y(-look.environment_turn) * level;
@@ -59,7 +64,7 @@ impl<'a> Sky<'a> {
         let light = match self.environment {
             Environment::Studio => studio::key(),
             Environment::Panorama(panorama) => panorama.sun?,
-            Environment::None => return None,
+            Environment::Gradient(_) | Environment::None => return None,
         };
         Some(Light { backward: self.to_own_axes.transpose() * light.backward, ..light })
     }
@@ -82,6 +87,11 @@ impl<'a> Sky<'a> {
         match self.environment {
             Environment::Studio => V3::grey(studio::radiance(direction, roughness, self.studio)),
             Environment::Panorama(panorama) => panorama.radiance(direction, roughness),
+            Environment::Gradient([bottom, top]) => {
+                // The mean of a cosine lobe's directions is two thirds of its axis.
+                let height = direction.y * (0.5 - square(roughness) * (1.0 / 6.0)) + 0.5;
+                V3::splat(height.simd, *bottom).lerp(V3::splat(height.simd, *top), height)
+            }
             Environment::None => V3::splat(roughness.simd, Vec3::ZERO),
         }
     }
@@ -91,7 +101,8 @@ impl<'a> Sky<'a> {
     pub(crate) fn background<S: Simd>(&self, direction: V3<S>) -> V3<S> {
         match self.environment {
             Environment::Panorama(panorama) => panorama.background(direction.transform(&self.to_own_axes)),
-            _ => self.radiance(direction, F::splat(direction.x.simd, 0.5)),
+            Environment::Studio => self.radiance(direction, F::splat(direction.x.simd, 0.5)),
+            _ => self.radiance(direction, F::splat(direction.x.simd, 0.0)),
         }
     }
 }

@@ -4,6 +4,7 @@
 //! filtering is a plain weighted sum of shifted rows: exact, and free of the noise that sampling would leave.
 
 use std::f32::consts::{PI, TAU};
+use std::sync::OnceLock;
 
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
@@ -11,6 +12,7 @@ use stenope_core::glam::{Vec3, Vec4};
 use stenope_core::simd::*;
 use stenope_core::{FloatImage, Limit, Wrap, unroll};
 
+use super::Importance;
 use crate::{Light, Pyramid};
 
 /// Texels around the horizon, at even steps of roughness from 0 to 1.
@@ -25,6 +27,7 @@ pub struct Panorama {
     reflections: Pyramid,
     /// A source so small and bright that it is better taken as a lamp, which casts shadows.
     pub(super) sun: Option<Light>,
+    importance: OnceLock<Importance>,
 }
 
 impl Panorama {
@@ -37,7 +40,16 @@ impl Panorama {
             levels.push(filter(&shrink(&source, width), step as f32 / (WIDTHS.len() - 1) as f32, level));
         }
         let pyramid = |levels| Pyramid { levels, wrap: Wrap::Repeat };
-        Self { whole: pyramid(vec![picture]), reflections: pyramid(levels), sun }
+        Self { whole: pyramid(vec![picture]), reflections: pyramid(levels), sun, importance: OnceLock::new() }
+    }
+
+    pub(crate) fn importance(&self) -> &Importance {
+        // Waiting on the lock would let this thread take up a job that asks again.
+        if self.importance.get().is_none() {
+            let whole = &self.whole.levels[0];
+            let _ = self.importance.set(Importance::new(&shrink(whole, whole.width().clamp(4, 512))));
+        }
+        self.importance.wait()
     }
 
     #[inline(always)]
@@ -53,7 +65,7 @@ impl Panorama {
 
 #[simd]
 #[inline(never)]
-fn coordinates<S: Simd>(direction: V3<S>) -> [F<S>; 2] {
+pub(super) fn coordinates<S: Simd>(direction: V3<S>) -> [F<S>; 2] {
     let V3 { x, y, z } = direction;
     [atan2_turns(z, x) + 0.5, atan2_turns((square(x) + square(z)).sqrt(), y) * 2.0]
 }

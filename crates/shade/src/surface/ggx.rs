@@ -119,6 +119,35 @@ pub(super) fn stretched_lobe<S: Simd>([along, across]: [F<S>; 2], halfway: V3<S>
     (0.5 * FRAC_1_PI) / (along * across * square(spread) * (light.z * by_eye + eye.z * by_light)).at_least(1e-12)
 }
 
+/// How densely [`visible_facet`] leads to the reflection that has this halfway vector.
+#[inline(always)]
+pub(super) fn density<S: Simd>(alpha_squared: F<S>, n_h: F<S>, n_v: F<S>) -> F<S> {
+    let spread = square(n_h.between(0.0, 1.0)) * (alpha_squared - 1.0) + 1.0;
+    let by_eye = (square(n_v) * (1.0 - alpha_squared) + alpha_squared).sqrt();
+    n_h.simd_gt(0.0)
+        .select(alpha_squared * (0.5 * FRAC_1_PI) / (square(spread) * (n_v + by_eye)), F::splat(n_h.simd, 0.0))
+}
+
+/// The same with two widths.
+#[inline(always)]
+pub(super) fn stretched_density<S: Simd>([along, across]: [F<S>; 2], halfway: V3<S>, eye: V3<S>) -> F<S> {
+    let spread = square(halfway.x / along) + square(halfway.y / across) + square(halfway.z);
+    let by_eye = (square(eye.x * along) + square(eye.y * across) + square(eye.z)).sqrt();
+    let density = (0.5 * FRAC_1_PI) / (along * across * square(spread) * (eye.z + by_eye));
+    halfway.z.simd_gt(0.0).select(density, F::splat(along.simd, 0.0))
+}
+
+/// A facet's normal, as likely as the eye is to see it, by Dupuy and Benyoub's spherical caps. It takes a number
+/// below 1, and the cosine and sine of any angle.
+#[inline(always)]
+pub(super) fn visible_facet<S: Simd>([along, across]: [F<S>; 2], eye: V3<S>, random: F<S>, turn: [F<S>; 2]) -> V3<S> {
+    let eye = V3 { x: eye.x * along, y: eye.y * across, z: eye.z }.normalize();
+    let height = (1.0 - random) * (eye.z + 1.0);
+    let radius = (1.0 - square(height - eye.z)).at_least(0.0).sqrt();
+    V3 { x: (turn[0] * radius + eye.x) * along, y: (turn[1] * radius + eye.y) * across, z: height.at_least(1e-6) }
+        .normalize()
+}
+
 /// Schlick's share of the way from the head-on reflectance to the grazing one.
 #[inline(always)]
 pub(super) fn schlick<S: Simd>(cosine: F<S>) -> F<S> {

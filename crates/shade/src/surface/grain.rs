@@ -12,8 +12,8 @@ use crate::{Fragments, recipe};
 
 #[derive(Clone, Copy)]
 pub(super) struct Grain<S: Simd> {
-    along: V3<S>,
-    across: V3<S>,
+    pub(super) along: V3<S>,
+    pub(super) across: V3<S>,
     /// The lobe's, along and across.
     pub(super) widths: [F<S>; 2],
 }

@@ -58,7 +58,7 @@ pub(crate) struct Coat<S: Simd> {
     strength: F<S>,
     pub(crate) normal: V3<S>,
     pub(crate) ggx: Ggx<S>,
-    n_v: F<S>,
+    pub(super) n_v: F<S>,
     /// The light that it reflects to the eye from a white sky.
     pub(crate) seen: F<S>,
 }

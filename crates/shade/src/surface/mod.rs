@@ -3,8 +3,10 @@
 //! A GGX lobe lies over a diffuse base. Following Kulla and Conty, a second lobe gives back the light that GGX loses
 //! between facets, and the base gets exactly what the two leave. So a white surface stays white at any roughness.
 
+mod bsdf;
 mod film;
 mod ggx;
+mod glass;
 mod grain;
 mod layers;
 #[cfg(test)]
@@ -15,6 +17,7 @@ use std::f32::consts::FRAC_1_PI;
 use stenope_core::simd::*;
 use stenope_core::{Limit, each};
 
+pub use self::bsdf::{Bounce, Bsdf};
 use self::film::Film;
 use self::ggx::{Albedo, Ggx};
 use self::grain::Grain;

@@ -3,13 +3,13 @@
 use std::f32::consts::TAU;
 
 use stenope_core::features::{Anisotropy, Clearcoat, DiffuseTransmission, Iridescence, Sheen, Specular};
-use stenope_core::glam::Vec3;
+use stenope_core::glam::{DAffine3, Mat3, Vec3, Vec4};
 use stenope_core::simd::*;
-use stenope_core::{Material, each};
+use stenope_core::{FloatImage, Material, Random, Scene, SceneData, ViewSpace, each};
 
-use super::Surface;
+use super::{Bsdf, Surface};
 use crate::recipe::Recipe;
-use crate::{Fragments, Look};
+use crate::{Environment, Fragments, Lighting, Look, Panorama};
 
 const COSINES: [f32; 4] = [0.2, 0.45, 0.7, 1.0];
 
@@ -116,4 +116,84 @@ fn a_film_a_quarter_wave_thick_cancels_the_reflection_of_green() {
     let lens = Material { iridescence: Some(film), ..plain(0.0, 0.0) };
     let reflected = scatter(&lens, Vec3::ZERO, Vec3::Z, &[]).1;
     assert!(reflected.y < 0.002 && reflected.z > reflected.y, "{reflected}");
+}
+
+/// Pearson's test of a sampler, which takes sixteen sets of numbers, against its density at sixteen directions.
+#[track_caller]
+fn assert_follows_density(
+    sample: impl Fn([[f32; LANES]; 3]) -> [Vec3; LANES],
+    density: impl Fn([Vec3; LANES]) -> [f32; LANES],
+) {
+    const COUNT: usize = 24_000;
+    const FINE: usize = 160_000;
+    let cell =
+        |to: Vec3| ((to.z + 1.0) * 5.999) as usize * 12 + ((libm::atan2f(to.y, to.x) / TAU + 0.5) * 11.999) as usize;
+    let (mut counts, mut expected, mut random) = ([0.0; 144], [0.0; 144], Random::new(5));
+    for _ in 0..COUNT / LANES {
+        sample([(); 3].map(|()| [(); LANES].map(|()| random.share() as f32 * 0.999_999)))
+            .into_iter()
+            .for_each(|to| counts[cell(to)] += 1.0);
+    }
+    for first in (0..FINE).step_by(LANES) {
+        let spiral =
+            |i: usize| direction(1.0 - (2 * i + 1) as f32 / FINE as f32, (i as f64 * 0.618_033_988_75).fract() as f32);
+        let directions = std::array::from_fn(|lane| spiral(first + lane));
+        directions
+            .into_iter()
+            .zip(density(directions))
+            .for_each(|(to, density)| expected[cell(to)] += density * 2.0 * TAU * COUNT as f32 / FINE as f32);
+    }
+    let statistic: f32 = counts
+        .iter()
+        .zip(expected)
+        .map(|(count, expected)| (count - expected) * (count - expected) / (expected + 1.0))
+        .sum();
+    // Five standard deviations above the mean for 144 cells.
+    assert!(statistic < 229.0, "{statistic}");
+}
+
+fn lanes<S: Simd>(simd: S, vectors: [Vec3; LANES]) -> V3<S> {
+    each!(axis in Vec3::new(0.0, 1.0, 2.0) => F::from_fn(simd, |lane| vectors[lane][axis as usize]))
+}
+
+#[test]
+fn each_material_is_sampled_as_densely_as_it_claims() {
+    for (material, cosine) in
+        with_each_feature(plain(0.3, 0.45)).iter().flat_map(|material| [(material, 0.3), (material, 0.9)])
+    {
+        let recipe = Recipe::draft(material, &Look::default()).0.physical.unwrap();
+        dispatch!(Level::new(), simd => {
+            let mut at = Fragments::new(simd);
+            (at.normal, at.to_eye) = (V3::splat(simd, Vec3::Z), V3::splat(simd, direction(cosine, 0.1)));
+            at.tangents = [V3::splat(simd, Vec3::X), V3::splat(simd, Vec3::Y)];
+            let base = V3::splat(simd, Vec3::new(0.6, 0.3, 0.1));
+            let bsdf = Bsdf::new(base, at.normal, Mask::splat(simd, false), &recipe, &at);
+            assert_follows_density(
+                |numbers| {
+                    let bounce = bsdf.sample(base, numbers.map(|lanes| F::simd_from(simd, lanes)));
+                    std::array::from_fn(|lane| bounce.direction.lane(lane))
+                },
+                |directions| bsdf.scatter(lanes(simd, directions)).1.to_array(),
+            );
+        });
+    }
+}
+
+#[test]
+fn each_sky_is_sampled_as_densely_as_it_claims() {
+    let picture =
+        FloatImage::from_fn([32, 16], |[x, y]| Vec4::splat(if (x, y) == (7, 3) { 90.0 } else { (x * y % 7) as f32 }));
+    for environment in [Environment::Studio, Environment::Panorama(Panorama::new(picture, Level::new()).into())] {
+        let (look, scene) =
+            (Look { environment, environment_turn: 1.0, ..Look::default() }, Scene::new(SceneData::default()).unwrap());
+        let space = ViewSpace { from_file: DAffine3::IDENTITY, rotation: Mat3::IDENTITY, unit: 1.0 };
+        let lighting = Lighting::new(&look, &scene, &space, Mat3::from_rotation_x(0.7));
+        dispatch!(Level::new(), simd => assert_follows_density(
+            |[first, second, _]| {
+                let arrival = lighting.sample_sky(simd, [first, second].map(|lanes| F::simd_from(simd, lanes))).unwrap();
+                std::array::from_fn(|lane| arrival.direction.lane(lane))
+            },
+            |directions| lighting.sky(lanes(simd, directions)).1.to_array(),
+        ));
+    }
 }

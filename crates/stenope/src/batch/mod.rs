@@ -65,11 +65,11 @@ impl Batch {
         let (destination, format) = if Destination::is_folder(output, &inputs) {
             let format = options.format.unwrap_or(if options.moves() { Format::Gif } else { Format::Png });
             let number = if options.moves() && !format.is_movie() { ".{frame}" } else { "" };
-            options.for_format(format)?;
             (Destination::Folder(output, format!("{number}.{}", format.extension())), format)
         } else {
             (Destination::Pattern(output), output::format_for(output, options)?)
         };
+        check_early(&inputs, options, format)?;
         let makes_folders = matches!(destination, Destination::Folder(..)) || output.to_string_lossy().contains(NAME);
         Ok(Self { format, makes_folders, ..Self::new(plan::jobs(&inputs, &destination)?, options) })
     }
@@ -83,6 +83,7 @@ impl Batch {
     ) -> Result<Self, Error> {
         dataset::check(options, dataset)?;
         let inputs: Vec<PathBuf> = inputs.into_iter().map(Into::into).collect();
+        check_early(&inputs, options, Format::Png)?;
         let jobs = plan::jobs(&inputs, &Destination::Folder(output.as_ref(), String::new()))?;
         Ok(Self { dataset: Some(dataset.clone()), ..Self::new(jobs, options) })
     }
@@ -120,12 +121,12 @@ impl Batch {
     pub fn run(&self, mut report: impl FnMut(Report) + Send) -> Result<(), Error> {
         machine::in_pool(|| {
             let (mut start, guarded) = (0, self.sources_at_risk());
-            while start < self.jobs.len() {
+            while start < self.jobs.len() && !self.render.is_stopped() {
                 // Looking only so far ahead gets a library's first pictures out at once.
                 let small = self.jobs[start..]
                     .iter()
                     .take(4096)
-                    .take_while(|job| weight::is_small(&job.input, self.render.pixels()))
+                    .take_while(|job| weight::is_small(&job.input, &self.render))
                     .count();
                 if small > 1 {
                     self.run_side_by_side(&self.jobs[start..][..small], &guarded, &mut report);
@@ -207,4 +208,9 @@ impl Batch {
         report.warnings.extend(warnings);
         Ok(())
     }
+}
+
+/// Finds contradictions before any work, unless a scene file's own settings could resolve them.
+fn check_early(inputs: &[PathBuf], options: &RenderOptions, format: Format) -> Result<(), Error> {
+    if inputs.iter().any(|input| weight::is_scene(input)) { Ok(()) } else { options.for_format(format).map(drop) }
 }

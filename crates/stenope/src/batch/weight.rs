@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::plan::is_model;
+use crate::{Mode, RenderOptions};
 
 /// Compressed meshes and pictures grow about this much.
 const GROWTH: u64 = 8;
@@ -11,14 +12,22 @@ fn has_extension(path: &Path, any_of: &[&str]) -> bool {
     path.extension().is_some_and(|extension| any_of.iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }
 
+pub(super) fn is_scene(input: &Path) -> bool {
+    has_extension(input, &["toml"])
+}
+
 /// Whether its format cannot name other files.
 pub(super) fn stands_alone(model: &Path) -> bool {
     has_extension(model, &["stl", "3mf", "off"])
 }
 
 /// Whether it may share the machine. A larger one gets all threads to itself, which bounds the memory.
-pub(super) fn is_small(model: &Path, [width, height]: [u32; 2]) -> bool {
+pub(super) fn is_small(model: &Path, options: &RenderOptions) -> bool {
     const MOST_BYTES: u64 = 32 << 20;
+    if is_scene(model) || options.mode == Some(Mode::Trace) {
+        return false;
+    }
+    let [width, height] = options.pixels();
     let own = weight(model) + if has_extension(model, &["gltf", "obj"]) { neighbours(model) } else { 0 };
     own <= MOST_BYTES && 4 * u64::from(width) * u64::from(height) <= 2 * MOST_BYTES
 }

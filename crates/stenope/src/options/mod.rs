@@ -2,6 +2,7 @@
 
 #[macro_use]
 mod table;
+mod conflicts;
 mod dataset;
 mod environment;
 mod format;

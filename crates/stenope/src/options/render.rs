@@ -4,10 +4,11 @@ use stenope_core::glam::{DVec3, Mat3};
 use stenope_export::Ink;
 use stenope_raster::{Samples, Settings};
 use stenope_shade::{Look, Phong};
+use stenope_trace::Ground;
 
 use super::values::SQUARE;
 use super::{Axis, Background, Color, Environment, Format, Gamma, Hidden, Mode, Shading, Tonemap, View, rules};
-use crate::Error;
+use crate::{Error, Progress};
 
 options! {
     /// How a model is drawn. Positions and directions are in the file's own axes and units.
@@ -17,9 +18,9 @@ options! {
             size: [u32; 2] = "N|WxH", rules::size;
             /// png, jpeg, webp, exr, gif, apng, svg, ascii, blocks, braille, kitty, iterm or sixel. Default: by extension.
             format: Format = "FORMAT";
-            /// The engine that draws: raster or wire. Default: raster.
+            /// The engine that draws: raster, trace or wire. Default: raster.
             mode: Mode = "MODE";
-            /// Coverage samples in each pixel: 1, 4 or 16. Default: 4, or 16 for wire.
+            /// Samples in each pixel: 1, 4 or 16, or any number of paths for trace. Default: 4; 16 for wire; 64 for trace.
             samples: u32 = "N", rules::samples;
             /// What shows behind the model: transparent, a CSS colour, or env. Default: transparent.
             background: Background = "COLOR";
@@ -64,7 +65,7 @@ options! {
             /// Play the file's animation with this name or number.
             animation: String = "NAME|N";
             /// Hold the animation, by default the first, at this moment.
-            time: f64 = "SECONDS", rules::seconds;
+            time: f64 = "SECONDS", rules::not_negative;
             /// Frames a second. Default: 25.
             fps: f64 = "RATE", rules::fps;
         }
@@ -92,6 +93,18 @@ options! {
             /// Brighten by this many stops. Default: 0.
             exposure: f64 = "EV", rules::stops;
         }
+        "Path tracing" {
+            /// How often light may scatter; 1 is direct light. Default: 50.
+            bounces: u32 = "N", rules::bounces;
+            /// Picks the random numbers. Default: 0.
+            seed: u64 = "N";
+            /// Filter out the noise, keeping edges and textures.
+            denoise: bool;
+            /// The diameter of the lens, which blurs what is out of focus. Default: 0.
+            aperture: f64 = "DIAMETER", rules::not_negative;
+            /// The distance that is in focus. Default: that of the target.
+            focus: f64 = "DISTANCE", rules::length;
+        }
         "Phong and Lambert" {
             /// The direction to the light. Default: the file's lamps, or else from above the camera's left.
             light: [f64; 3] = "X,Y,Z", rules::direction;
@@ -105,39 +118,16 @@ options! {
             shininess: f64 = "P", rules::strength;
         }
     }
+    /// Lets another thread follow or stop path tracing.
+    and progress: Progress;
 }
 
 impl RenderOptions {
-    /// Finds wrong values and contradictions without a model. Rendering does this too.
+    /// Finds wrong values and contradictions without a model. Rendering does this too, after a scene file's own
+    /// settings have filled the gaps.
     pub fn check(&self) -> Result<(), Error> {
         self.check_each()?;
-        let placed = self.view.is_some() || self.eye.is_some() || self.target.is_some();
-        let textbook = matches!(self.shading, Some(Shading::Phong | Shading::Lambert));
-        let contradictions = [
-            (self.eye.is_some() && self.eye == self.target, "eye and target are the same point"),
-            (self.eye.is_some() && self.view.is_some(), "eye and view both place the camera: give one of them"),
-            (
-                self.camera.is_some() && (placed || self.fov.is_some() || self.ortho == Some(true)),
-                "the file's camera is used as it is: leave out view, eye, target, fov and ortho",
-            ),
-            (
-                !textbook && (self.light.is_some() || self.ka.or(self.kd).or(self.ks).or(self.shininess).is_some()),
-                "light, ka, kd, ks and shininess apply only when shading is phong or lambert",
-            ),
-            (
-                self.mode == Some(Mode::Wire)
-                    && (self.ground == Some(true)
-                        || self.background == Some(Background::Env)
-                        || self.point_size.is_some()),
-                "a wireframe is only lines: leave out ground, point-size and the env background",
-            ),
-            (
-                self.sheet == Some(true)
-                    && (self.moves() || self.eye.or(self.target).is_some() || self.camera.is_some()),
-                "a sheet places its own cameras and stands still: leave out eye, target, camera and motion",
-            ),
-        ];
-        contradictions.iter().find(|(holds, _)| *holds).map_or(Ok(()), |(_, cause)| Err(Error::option(cause)))
+        self.contradictions().next().map_or(Ok(()), |cause| Err(Error::option(cause)))
     }
 
     /// Whether they ask for frames, and not for one picture.
@@ -157,15 +147,10 @@ impl RenderOptions {
 
     /// The options, checked, that draw what a format needs.
     pub(crate) fn for_format(&self, format: Format) -> Result<Self, Error> {
-        let mut options = self.clone();
+        let mut options = Self { format: Some(format), ..self.clone() };
+        options.check()?;
         if format == Format::Svg {
-            if self.mode == Some(Mode::Raster) || [self.sheet, self.axes].contains(&Some(true)) {
-                return Err(Error::option("SVG holds only a wireframe: leave out mode, sheet and axes"));
-            }
             options.mode = Some(Mode::Wire);
-        }
-        if format == Format::Exr && [self.sheet, self.axes].contains(&Some(true)) {
-            return Err(Error::option("EXR holds only light: leave out sheet and axes"));
         }
         if format.is_text() {
             rules::cells(&self.cells()).map_err(|rule| Error::option(format_args!("size must be {rule}")))?;
@@ -178,10 +163,7 @@ impl RenderOptions {
             options.line_width.get_or_insert(1.0);
             options.samples.get_or_insert(if format == Format::Braille { 1 } else { 16 });
         }
-        if self.hidden.is_some() && options.mode != Some(Mode::Wire) {
-            return Err(Error::option("hidden applies only when mode is wire"));
-        }
-        options.check().map(|()| options)
+        Ok(options)
     }
 
     pub(crate) fn line_color(&self) -> Color {
@@ -223,10 +205,33 @@ impl RenderOptions {
         }
     }
 
+    /// `target` is how far along the view's axis the camera's target is.
+    pub(crate) fn trace_settings(&self, target: f64, ground: Option<Ground>) -> stenope_trace::Settings {
+        let Settings { size, background, point_size, line_width, .. } = self.raster_settings();
+        stenope_trace::Settings {
+            samples: self.samples.unwrap_or(64),
+            bounces: self.bounces.unwrap_or(50),
+            seed: self.seed.unwrap_or(0),
+            aperture: self.aperture.unwrap_or(0.0),
+            focus: self.focus.unwrap_or(target),
+            denoise: self.denoise == Some(true),
+            keeps_light: self.format == Some(Format::Exr),
+            size,
+            background,
+            ground,
+            point_size,
+            line_width,
+        }
+    }
+
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.progress.as_ref().is_some_and(Progress::is_stopped)
+    }
+
     /// Whether only a model's own lamps can light it.
     pub(crate) fn lacks_sky(&self) -> bool {
         self.env == Some(Environment::NONE)
-            && self.mode != Some(Mode::Wire)
+            && self.mode.is_none_or(|mode| mode == Mode::Raster)
             && self.shading.is_none_or(|shading| shading == Shading::Pbr)
     }
 

@@ -22,7 +22,15 @@ pub(super) fn size(&[width, height]: &[u32; 2]) -> Verdict {
 }
 
 pub(super) fn samples(count: &u32) -> Verdict {
-    require([1, 4, 16].contains(count), "1, 4 or 16")
+    require((1..=1_000_000).contains(count), "from 1 to 1000000")
+}
+
+pub(super) fn bounces(count: &u32) -> Verdict {
+    require(*count <= 1000, "at most 1000")
+}
+
+pub(super) fn length(length: &f64) -> Verdict {
+    require((1.0 / HUGE..HUGE).contains(length), "above 0")
 }
 
 pub(super) fn width(pixels: &f64) -> Verdict {
@@ -45,8 +53,8 @@ pub(super) fn fps(rate: &f64) -> Verdict {
     require((0.1..=500.0).contains(rate), "from 0.1 to 500")
 }
 
-pub(super) fn seconds(time: &f64) -> Verdict {
-    require((0.0..HUGE).contains(time), "from 0 up")
+pub(super) fn not_negative(value: &f64) -> Verdict {
+    require((0.0..HUGE).contains(value), "from 0 up")
 }
 
 pub(super) fn columns(count: &u32) -> Verdict {

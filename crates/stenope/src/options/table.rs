@@ -24,11 +24,13 @@ macro_rules! options {
                 $name:ident: $type:ty $(= $value:literal)? $(, $rule:path)?;
             )*}
         )*}
+        $($(#[doc = $extra_help:literal])+ and $extra:ident: $extra_type:ty;)*
     ) => {
         $(#[$about])*
         #[derive(Clone, Debug, Default, PartialEq)]
         pub struct $options {
             $($(pub(crate) $name: Option<$type>,)*)*
+            $(pub(crate) $extra: Option<$extra_type>,)*
         }
 
         impl $options {
@@ -53,6 +55,25 @@ macro_rules! options {
                     self
                 }
             )*)*
+
+            $(
+                $(#[doc = $extra_help])+
+                #[must_use]
+                pub fn $extra(mut self, value: $extra_type) -> Self {
+                    self.$extra = Some(value);
+                    self
+                }
+            )*
+
+            /// Fills in what is not set, in the order of the table, for as long as `admits` the options before and after.
+            #[allow(dead_code, reason = "not every table has defaults from a file")]
+            pub(crate) fn or(mut self, defaults: &Self, admits: impl Fn(&Self, &Self) -> bool) -> Self {
+                $($(if self.$name.is_none() && defaults.$name.is_some() {
+                    let filled = Self { $name: defaults.$name.clone(), ..self.clone() };
+                    self = if admits(&self, &filled) { filled } else { self };
+                })*)*
+                self
+            }
 
             /// Sets an option from its name and its value as the command line spells it.
             pub fn set(&mut self, name: &str, text: &str) -> Result<(), $crate::Error> {

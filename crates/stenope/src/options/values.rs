@@ -83,6 +83,8 @@ choices! {
     Mode {
         /// The rasterizer.
         Raster,
+        /// The path tracer.
+        Trace,
         /// Only the edges of polygons.
         Wire,
     }

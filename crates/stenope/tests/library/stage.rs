@@ -98,6 +98,11 @@ pub(crate) fn obj(text: &str) -> Model {
     Model::from_reader(text.as_bytes(), &LoadOptions::new()).unwrap()
 }
 
+/// From a scene file's text after its version.
+pub(crate) fn scene(text: &str) -> Model {
+    obj(&format!("version = 1\n{text}"))
+}
+
 /// A material that is only a colour.
 pub(crate) fn paint(color: [f64; 4]) -> Value {
     json!({ "pbrMetallicRoughness": { "baseColorFactor": color, "metallicFactor": 0 } })

@@ -1,0 +1,41 @@
+//! Seeded random numbers that are the same on every target, and in every release.
+
+/// SplitMix64.
+#[derive(Clone, Debug)]
+pub struct Random(u64);
+
+impl Random {
+    /// Seeds that are close give unrelated numbers.
+    pub fn new(seed: u64) -> Self {
+        Self(Self(seed).bits())
+    }
+
+    /// Any of 2⁶⁴ values.
+    pub fn bits(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        mixed ^ mixed >> 31
+    }
+
+    /// From 0 up to but not including 1.
+    pub fn share(&mut self) -> f64 {
+        (self.bits() >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    /// From `low` up to `high`.
+    pub fn between(&mut self, low: f64, high: f64) -> f64 {
+        low + (high - low) * self.share()
+    }
+
+    /// From 0 up to but not including `count`. No value is likelier than another by more than one part in 2³².
+    pub fn below(&mut self, count: u32) -> u32 {
+        ((u128::from(self.bits()) * u128::from(count)) >> 64) as u32
+    }
+}
+
+#[test]
+fn it_gives_the_published_sequence() {
+    let mut random = Random(1_234_567);
+    assert_eq!([random.bits(), random.bits()], [6_457_827_717_110_365_317, 3_203_168_211_198_807_973]);
+}

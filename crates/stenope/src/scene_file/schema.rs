@@ -1,0 +1,270 @@
+//! Version 1 of the format. Files are checked against this table, and the JSON Schema for editors is made from it.
+//! Keys may be added, and none may ever go or change its meaning.
+
+use self::Kind::*;
+
+pub(super) enum Kind {
+    /// Within these bounds.
+    Number(f64, f64),
+    Positive,
+    Index,
+    Switch,
+    Text,
+    Word(&'static [&'static str]),
+    CssColor,
+    /// The option of the same name, as the command line would take it.
+    Setting,
+    /// From so many to so many.
+    List(&'static Kind, usize, usize),
+    Table(&'static [Key]),
+    /// A table with exactly one of the keys.
+    OneOf(&'static [Key]),
+    /// A table with keys of the user's choosing.
+    Names(&'static Kind),
+    /// A table whose `type` picks more keys, besides those that all have.
+    Typed(&'static [Key], &'static [Key]),
+    /// Whichever is of the value's TOML type.
+    Either(&'static [&'static Kind]),
+    /// One that is used in many places, or within itself.
+    Named(&'static str, &'static Kind),
+}
+
+pub(super) struct Key {
+    pub(super) name: &'static str,
+    pub(super) kind: &'static Kind,
+    /// Empty for a setting, which has its option's.
+    #[cfg_attr(not(test), expect(dead_code, reason = "it goes into the JSON Schema"))]
+    pub(super) help: &'static str,
+    pub(super) is_required: bool,
+}
+
+const fn key(name: &'static str, kind: &'static Kind, help: &'static str) -> Key {
+    Key { name, kind, help, is_required: false }
+}
+
+const fn required(name: &'static str, kind: &'static Kind, help: &'static str) -> Key {
+    Key { name, kind, help, is_required: true }
+}
+
+macro_rules! settings {
+    ($($name:ident)*) => { Table(&[$(key(stringify!($name), &Setting, "")),*]) };
+}
+
+pub(super) const HUGE: f64 = 1e30;
+pub(super) const MANY: usize = usize::MAX;
+
+static ANY: Kind = Number(-HUGE, HUGE);
+static SHARE: Kind = Number(0.0, 1.0);
+static STRENGTH: Kind = Number(0.0, 1e12);
+static VECTOR: Kind = Named("vector", &List(&ANY, 3, 3));
+static COLOR: Kind = Named("color", &Either(&[&CssColor, &List(&SHARE, 3, 3)]));
+static LIGHT_COLOR: Kind = Named("light_color", &Either(&[&CssColor, &List(&STRENGTH, 3, 3)]));
+static AREA: Kind = Either(&[&Positive, &List(&Positive, 2, 2)]);
+static VOLUME: Kind = Either(&[&Positive, &List(&Positive, 3, 3)]);
+
+pub(super) static FILE: Kind = Table(&[
+    required("version", &Number(1.0, 1.0), "The version of the format: 1."),
+    key("render", &RENDER, "Defaults for the options of the same names. Flags override them."),
+    key(
+        "camera",
+        &settings!(eye target view fov ortho aperture focus),
+        "The camera. Without an eye, it frames the scene.",
+    ),
+    key(
+        "sky",
+        &Either(&[&Word(&["studio", "none"]), &SKY]),
+        "The light from all around. Default: none if there are lights, or else the studio.",
+    ),
+    key("lights", &List(&LIGHT, 0, MANY), "Lamps."),
+    key("materials", &Names(&MATERIAL), "Materials, by name."),
+    key("objects", &OBJECTS, "Shapes, model files and groups."),
+]);
+
+static RENDER: Kind = settings!(
+    size mode samples background gamma shading color point_size ground edges axes line_width hidden roughness metallic
+    no_ao no_shadows tonemap exposure bounces seed denoise light ka kd ks shininess
+);
+
+static SKY: Kind = Table(&[
+    key("color", &LIGHT_COLOR, "One colour all around."),
+    key("top", &LIGHT_COLOR, "The colour straight up, in a gradient."),
+    key("bottom", &LIGHT_COLOR, "The colour straight down, in a gradient."),
+    key("file", &Text, "An equirectangular .hdr or .exr picture."),
+    key("strength", &STRENGTH, "Multiplies its light. Default: 1."),
+    key("rotation", &ANY, "Turns it counter-clockwise as seen from above, in degrees."),
+]);
+
+const POSITION: Key = required("position", &VECTOR, "Where it is.");
+const TARGET: Key = key("target", &VECTOR, "What it points at. Default: the origin.");
+
+static LIGHT: Kind = Typed(
+    &[
+        key("color", &LIGHT_COLOR, "Default: white."),
+        key(
+            "strength",
+            &STRENGTH,
+            "Lux if it is directional (default 3), candela for a point or a spot (30), and radiance for an area (10).",
+        ),
+    ],
+    &[
+        key(
+            "directional",
+            &Table(&[required("direction", &VECTOR, "The way that its light goes.")]),
+            "Parallel light.",
+        ),
+        key("point", &Table(&[POSITION]), "Light from one point, to all sides."),
+        key(
+            "spot",
+            &Table(&[
+                POSITION,
+                TARGET,
+                key("angle", &Number(0.1, 180.0), "The whole width of its cone, in degrees. Default: 60."),
+                key("softness", &SHARE, "The share of the cone over which it fades. Default: 0.2."),
+            ]),
+            "Light from one point, in a cone.",
+        ),
+        key(
+            "area",
+            &Table(&[POSITION, TARGET, key("size", &AREA, "Its width and height. Default: 1.")]),
+            "A rectangle that glows on one side.",
+        ),
+    ],
+);
+
+static MATERIAL: Kind = Named(
+    "material",
+    &Table(&[
+        key(
+            "color",
+            &COLOR,
+            "The base colour. Default: white under a texture and for glass, or else the color option.",
+        ),
+        key("texture", &Text, "A picture that multiplies the colour."),
+        key("normal_map", &Text, "A picture of normals, as in glTF."),
+        key("repeat", &AREA, "How often the pictures repeat across and down. Default: 1."),
+        key("metallic", &SHARE, "Default: 0."),
+        key("roughness", &SHARE, "Default: 0.4, or 0 for glass."),
+        key("specular", &SHARE, "Scales the shine of what is not metal; 0 is quite matte. Default: 1."),
+        key("ior", &Number(1.0, 10.0), "The index of refraction. Default: 1.5."),
+        key("transmission", &SHARE, "1 makes it glass. Default: 0."),
+        key("thin", &Switch, "Glass is a thin wall, and not a solid."),
+        key("absorption_color", &COLOR, "What white light becomes inside solid glass."),
+        key("absorption_distance", &Positive, "How far it goes to become that. Default: 1."),
+        key("dispersion", &Number(0.0, 20.0), "How far solid glass parts the colours: 20 over its Abbe number."),
+        key("emission", &LIGHT_COLOR, "The light that it gives off."),
+        key("emission_strength", &STRENGTH, "Multiplies that light. Default: 1."),
+        key("clearcoat", &SHARE, "A varnish. Default: 0."),
+        key("clearcoat_roughness", &SHARE, "Default: 0."),
+        key("sheen", &COLOR, "The glow of cloth."),
+        key("sheen_roughness", &SHARE, "Default: 0.5."),
+        key("iridescence", &SHARE, "A thin film. Default: 0."),
+        key("iridescence_thickness", &Number(0.0, 10_000.0), "In nanometres. Default: 400."),
+        key("anisotropy", &SHARE, "Stretches highlights, as on brushed metal. Default: 0."),
+        key("translucency", &SHARE, "The share of the light that scatters through, as through a leaf. Default: 0."),
+        key("alpha", &SHARE, "Opacity. Default: 1."),
+        key("unlit", &Switch, "Shows the colour as it is."),
+    ]),
+);
+
+static STEP: Kind = Named(
+    "transform",
+    &OneOf(&[
+        key("translate", &VECTOR, "Moves it."),
+        key(
+            "rotate",
+            &Either(&[
+                &VECTOR,
+                &Table(&[required("axis", &VECTOR, "A direction."), required("degrees", &ANY, "Counter-clockwise.")]),
+            ]),
+            "Degrees about X, then Y, then Z; or an axis and degrees.",
+        ),
+        key("scale", &Either(&[&ANY, &VECTOR]), "One factor, or one for each axis."),
+        key("mirror", &Either(&[&Word(&["x", "y", "z"]), &VECTOR]), "Reverses an axis, or any direction."),
+        key(
+            "shear",
+            &Table(&[
+                key("xy", &ANY, "Adds this times y to x."),
+                key("xz", &ANY, "Adds this times z to x."),
+                key("yx", &ANY, "Adds this times x to y."),
+                key("yz", &ANY, "Adds this times z to y."),
+                key("zx", &ANY, "Adds this times x to z."),
+                key("zy", &ANY, "Adds this times y to z."),
+            ]),
+            "Slants it.",
+        ),
+        key(
+            "matrix",
+            &List(&List(&ANY, 4, 4), 3, 4),
+            "Three rows of four, for column vectors. A fourth must be 0, 0, 0, 1.",
+        ),
+    ]),
+);
+
+const CENTER: Key = key("center", &VECTOR, "Its middle. Default: the origin.");
+const RADIUS: Key = key("radius", &Positive, "Default: 1.");
+const HEIGHT: Key = key("height", &Positive, "Along Y. Default: 2.");
+
+static OBJECTS: Kind = List(&OBJECT, 0, MANY);
+
+static OBJECT: Kind = Named(
+    "object",
+    &Typed(
+        &[
+            key("name", &Text, "For drawings, datasets and explanations."),
+            key(
+                "material",
+                &Either(&[&Text, &MATERIAL]),
+                "One of the materials, or one of its own. Default: its group's.",
+            ),
+            key("transform", &List(&STEP, 0, MANY), "Steps that are applied in their order."),
+        ],
+        &[
+            key("sphere", &Table(&[CENTER, RADIUS]), "A ball."),
+            key("box", &Table(&[CENTER, key("size", &VOLUME, "Its sides. Default: 2.")]), "A box."),
+            key(
+                "plane",
+                &Table(&[CENTER, key("size", &AREA, "Along X and Z. Default: 2.")]),
+                "A rectangle that faces up.",
+            ),
+            key("cylinder", &Table(&[CENTER, RADIUS, HEIGHT]), "A cylinder."),
+            key("cone", &Table(&[CENTER, RADIUS, HEIGHT]), "A cone with its tip up."),
+            key(
+                "torus",
+                &Table(&[CENTER, RADIUS, key("tube_radius", &Positive, "Default: a quarter of the radius.")]),
+                "A ring that lies flat.",
+            ),
+            key("triangle", &Table(&[required("vertices", &List(&VECTOR, 3, 3), "Its corners.")]), "One triangle."),
+            key(
+                "mesh",
+                &Table(&[
+                    required("vertices", &List(&VECTOR, 3, MANY), "Positions."),
+                    required(
+                        "faces",
+                        &List(&List(&Index, 3, MANY), 1, MANY),
+                        "Polygons, as vertices counted from 0, counter-clockwise from outside.",
+                    ),
+                    key(
+                        "uvs",
+                        &List(&List(&ANY, 2, 2), 0, MANY),
+                        "For each vertex, a place in the texture from its top left.",
+                    ),
+                    key("smooth", &Switch, "Whether gentle bends are shaded as curves. Default: true."),
+                ]),
+                "Polygons.",
+            ),
+            key(
+                "model",
+                &Table(&[
+                    required("file", &Text, "Its path from the scene file. It is turned to have +Y up."),
+                    key("fit", &Positive, "Scales its longest side to this, and stands it on the origin."),
+                ]),
+                "A model file.",
+            ),
+            key(
+                "group",
+                &Table(&[required("objects", &OBJECTS, "What it holds.")]),
+                "Objects that share a transform and a material.",
+            ),
+        ],
+    ),
+);

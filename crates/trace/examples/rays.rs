@@ -1,0 +1,77 @@
+//! The work of `bench/rays.c`, on a GLB file with a camera: `rays FILE THREADS`.
+#![expect(clippy::print_stdout, reason = "it is a program")]
+
+use std::time::Instant;
+
+use rayon::prelude::*;
+use stenope_core::glam::{DVec3, Vec3};
+use stenope_core::simd::{Level, dispatch};
+use stenope_core::{Lens, Limit, Random};
+use stenope_shade::{Look, Materials};
+use stenope_trace::{Hit, Ray, Settings, World};
+
+const SIZE: [u32; 2] = [1920, 1080];
+
+/// The last result, and the least time in seconds.
+fn best_of_three<T>(work: impl Fn() -> T) -> (T, f64) {
+    let timed = || (Instant::now(), work(), Instant::now());
+    let [(a, _, b), (c, _, d), (e, result, f)] = [timed(), timed(), timed()];
+    (result, (b - a).min(d - c).min(f - e).as_secs_f64())
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let [_, path, threads] =
+        <[String; 3]>::try_from(Vec::from_iter(std::env::args())).map_err(|_| "usage: rays FILE THREADS")?;
+    rayon::ThreadPoolBuilder::new().num_threads(threads.parse()?).build_global()?;
+    let scene = stenope_import::read(std::fs::read(path)?, None, &stenope_import::NoFiles, Default::default())?.scene;
+    let (camera, materials) =
+        (*scene.cameras.first().ok_or("no camera")?, Materials::new(&scene.materials, Look::default()));
+    let Lens::Perspective { fov } = camera.lens else { return Err("the camera is not a perspective one".into()) };
+    let level = std::env::var("STENOPE_SIMD")
+        .ok()
+        .and_then(|cap| stenope_core::simd::level_named(&cap))
+        .unwrap_or(Level::new());
+    let (world, build) =
+        best_of_three(|| World::new(scene.clone(), &materials, &camera, &Settings::plain(SIZE), level));
+
+    let ([width, height], origin) = (SIZE, world.transform().transform_point3(camera.pose.translation).as_vec3());
+    let through_pixel = |i: u32| {
+        let [x, y] = [i / 64 % (width / 8) * 8 + i % 8, i / 64 / (width / 8) * 8 + i / 8 % 8].map(f64::from);
+        let across = DVec3::new(2.0 * x + 1.0 - f64::from(width), f64::from(height) - 2.0 * y - 1.0, 0.0);
+        let direction = camera.pose.matrix3 * (across * libm::tan(fov / 2.0) / f64::from(height) - DVec3::Z);
+        Ray { origin, direction: direction.as_vec3() }
+    };
+    let cast = |rays: &[Ray], keep: &mut dyn FnMut(&Hit)| {
+        let mut stacks = Default::default();
+        dispatch!(level, simd => for ray in rays {
+            let mut hit = Hit::at(0.0);
+            world.advance(simd, ray, &mut hit, f32::INFINITY, &mut stacks);
+            keep(&hit);
+        });
+    };
+    let (primary, mut hits, mut random) =
+        (Vec::from_iter((0..width * height).map(through_pixel)), Vec::new(), Random::new(1));
+    cast(&primary, &mut |hit| hits.push(*hit));
+    let bounce = |(ray, hit): (&Ray, &Hit)| {
+        let (normal, z) = (world.normal_at(hit)?, random.between(-1.0, 1.0) as f32);
+        let jitter = stenope_core::glam::Vec2::from_angle(random.share() as f32 * std::f32::consts::TAU)
+            * (1.0 - z * z).at_least(0.0).sqrt();
+        let lift: Vec3 = normal * (1e-4 / scene.radius()) as f32;
+        Some(Ray { origin: ray.origin + ray.direction * hit.distance + lift, direction: normal + jitter.extend(z) })
+    };
+    let diffuse = Vec::from_iter(primary.iter().zip(&hits).filter_map(bounce));
+    let [(primary, _), (diffuse, hit)] = [primary, diffuse].map(|rays| {
+        let count_hits = |rays: &[Ray]| {
+            let mut count = 0;
+            cast(rays, &mut |hit| count += usize::from(hit.is_some()));
+            count
+        };
+        let (count, seconds) = best_of_three(|| rays.par_chunks(4096).with_max_len(1).map(count_hits).sum::<usize>());
+        (rays.len() as f64 / seconds / 1e6, count as f64 / rays.len() as f64)
+    });
+    println!(
+        r#"{{"sah_build_ms": {}, "primary_Mray_s": {primary}, "diffuse_Mray_s": {diffuse}, "diffuse_hit": {hit}}}"#,
+        1e3 * build
+    );
+    Ok(())
+}
