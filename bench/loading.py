@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """How the time and memory of loading grow with the triangles, in each format. Prints a Markdown table."""
 
 import argparse

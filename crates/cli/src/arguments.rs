@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use stenope::{DatasetOptions, Error, LoadOptions, OptionInfo, RenderOptions, TextOptions};
+use stenope::{DatasetOptions, DiceOptions, Error, Lang, LoadOptions, OptionInfo, RenderOptions, TextOptions};
 
 pub(crate) fn command() -> Command {
     let path =
@@ -40,6 +40,63 @@ pub(crate) fn command() -> Command {
         .after_help(crate::view::KEYS)
         .arg(input.clone().help("A model file. It is read again when it changes"))
         .args(drawing_without(&["size", "format", "sheet", "eye", "target", "camera", "turntable", "time"]));
+    let form = Arg::new("form").long("form").value_name("FORM").value_parser(["text", "markdown", "html"]);
+    let telling = [
+        form.help("How the explanation is printed. Default: text"),
+        Arg::new("lang").long("lang").value_name("LANG").value_parser(["en", "zh"]).help("The language. Default: en"),
+    ];
+    let explain = Command::new("explain")
+        .about("Tell how one pixel got its colour")
+        .args([
+            model.clone(),
+            Arg::new("pixel")
+                .long("pixel")
+                .value_name("X,Y")
+                .required(true)
+                .help("Its column and row, from 0 at the top left"),
+            output.clone().help("Save the explanation as .html, .md, .json or .txt"),
+        ])
+        .args(telling.clone())
+        .args(drawing_without(&[
+            "format",
+            "sheet",
+            "turntable",
+            "fps",
+            "hidden",
+            "bounces",
+            "seed",
+            "denoise",
+            "aperture",
+            "focus",
+        ]));
+    let steps = Arg::new("steps")
+        .long("steps")
+        .value_name("LIST")
+        .help("Derive the picture in these steps, from 0 to 9, or all");
+    let dice = Command::new("dice")
+        .about("Roll and draw dice")
+        .args([
+            Arg::new("what")
+                .value_name("ANGLES|DICE")
+                .num_args(1..)
+                .allow_negative_numbers(true)
+                .help("Up to three angles in degrees (yaw, pitch and roll), or dice as in 4d6kh3+2"),
+            output.clone().help(
+                "A picture's file, or - for standard output; or .html or .md for the steps. Default: the terminal",
+            ),
+            steps.clone(),
+            steps.id("md-steps").long("md-steps").conflicts_with("steps").help("The same, as Markdown"),
+        ])
+        .args(telling)
+        .args(DiceOptions::ALL.iter().filter(|option| option.name != "notation").map(argument))
+        .mut_args(|argument| match argument.get_id().as_str() {
+            "axis" => argument.short('a'),
+            "shininess" => argument.short('p'),
+            "ka" => argument.visible_alias("ambient"),
+            "kd" => argument.visible_alias("diffuse"),
+            "ks" => argument.visible_alias("specular"),
+            _ => argument,
+        });
     let ascii = Command::new("ascii")
         .about("Write a picture as text")
         .arg(input.value_name("IMAGE").help("A PNG, JPEG, WebP, GIF, TGA, BMP or TIFF file. - is standard input"))
@@ -69,6 +126,8 @@ pub(crate) fn command() -> Command {
             info.arg(model.num_args(1..)).args(loading()),
             dataset,
             view,
+            explain,
+            dice,
             ascii,
             bench,
             completions,
@@ -124,6 +183,14 @@ pub(crate) fn render_options_without(matches: &ArgMatches, unwanted: &[&str]) ->
 
 pub(crate) fn dataset_options(matches: &ArgMatches) -> Result<DatasetOptions, Error> {
     given(matches, DatasetOptions::ALL, DatasetOptions::set)
+}
+
+pub(crate) fn dice_options(matches: &ArgMatches) -> Result<DiceOptions, Error> {
+    given(matches, DiceOptions::ALL, DiceOptions::set)
+}
+
+pub(crate) fn lang(matches: &ArgMatches) -> Result<Lang, Error> {
+    text(matches, "lang").unwrap_or("en").parse()
 }
 
 pub(crate) fn text_options(matches: &ArgMatches) -> Result<TextOptions, Error> {

@@ -6,6 +6,8 @@ mod arguments;
 mod ascii;
 mod batch;
 mod bench;
+mod dice;
+mod explain;
 mod info;
 mod input;
 mod manual;
@@ -34,6 +36,8 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Some(("info", matches)) => info::run(matches),
         Some(("dataset", matches)) => batch::datasets(matches),
         Some(("view", matches)) => view::run(matches),
+        Some(("explain", matches)) => explain::run(matches),
+        Some(("dice", matches)) => dice::run(matches),
         Some(("ascii", matches)) => ascii::run(matches),
         Some(("bench", matches)) => bench::run(matches),
         Some(("completions", matches)) => manual::completions(matches),

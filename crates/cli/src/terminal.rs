@@ -1,8 +1,8 @@
 //! What the terminal on standard output can show.
 
-use stenope::{Format, RenderOptions};
+use stenope::{Format, Picture, RenderOptions, TextOptions};
 
-use crate::report::Failure;
+use crate::report::{self, Failure};
 
 /// Sets the format, unless one is named, and a size that fits the window, unless there is one.
 pub(crate) fn fit(
@@ -24,7 +24,7 @@ pub(crate) fn fit(
             };
             window.map_or(480, fitting)
         }
-        Format::Svg => return Ok(drawing),
+        Format::Svg | Format::Glsl => return Ok(drawing),
         _ => {
             return Err(Failure::usage(
                 "that format is not written to a terminal: redirect it, or give -o a file's name",
@@ -35,6 +35,17 @@ pub(crate) fn fit(
         drawing.set("size", &side.to_string())?;
     }
     Ok(drawing.format(format))
+}
+
+/// Shows a finished picture, as large as fits.
+pub(crate) fn show(picture: &Picture) -> Result<(), Failure> {
+    let (format, (columns, rows)) = (best_format(false), cells());
+    if matches!(format, Format::Kitty | Format::Iterm | Format::Sixel) {
+        return Ok(picture.write(format, std::io::stdout())?);
+    }
+    let fitting = 2 * u32::from(rows.saturating_sub(7)).max(8) * picture.width() / picture.height();
+    let text = picture.to_text(&TextOptions::new().format(format).width(fitting.clamp(1, columns.into())))?;
+    report::to_stdout(|out| out.write_all(text.as_bytes()))
 }
 
 /// Columns and rows.

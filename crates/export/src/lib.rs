@@ -2,6 +2,7 @@
 //!
 //! This crate is internal and may change in any release. Use `stenope`.
 
+mod glsl;
 mod movie;
 mod npy;
 pub mod overlay;
@@ -11,6 +12,7 @@ mod svg;
 mod terminal;
 mod text;
 
+pub use glsl::Shadertoy;
 pub use movie::{Apng, Gif};
 pub use npy::npy;
 pub use palette::Palette;

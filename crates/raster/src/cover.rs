@@ -76,7 +76,7 @@ impl<const N: usize> Planes<N> {
 
 /// An edge function in 64 bits: its value at a pixel's top left corner, and its steps for each subpixel.
 #[inline(always)]
-fn edge(from: Corner, to: Corner, pixel: [i32; 2]) -> (i64, [i64; 2]) {
+pub(crate) fn edge(from: Corner, to: Corner, pixel: [i32; 2]) -> (i64, [i64; 2]) {
     let steps = [from.at[1] - to.at[1], to.at[0] - from.at[0]].map(i64::from);
     let [x, y] = [0, 1].map(|axis| i64::from(pixel[axis] * PIXEL - from.at[axis]));
     let top_or_left = steps > [0, 0];

@@ -57,7 +57,7 @@ struct Probe<'a, S: Simd> {
 impl<S: Simd> Probe<'_, S> {
     #[inline(always)]
     fn alpha(&mut self, ids: I<S>, place: &[F<S>; 2], footprint: f32) -> F<S> {
-        self.patch.interpolate(ids, place, self.view, &self.source, &mut self.fragments);
+        self.patch.interpolate(ids, place, self.view, &self.source, &mut self.fragments, &());
         self.view.materials.alpha(ids.simd, self.source.draw.material_index, footprint, &self.fragments)
     }
 }

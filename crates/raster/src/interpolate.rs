@@ -7,7 +7,7 @@ use fearless_simd_macros::simd;
 use stenope_core::glam::{Mat3, Vec3};
 use stenope_core::simd::*;
 use stenope_core::{Gamma, Limit, Topology, UV_SETS, VertexColors, each, mean_scale, normal_matrix, unroll};
-use stenope_shade::{Fragments, Needs, Rgba, Uv};
+use stenope_shade::{Fragments, Needs, Notes, Rgba, Uv};
 
 use crate::setup::corner_indices;
 use crate::view::{Draw, View};
@@ -21,7 +21,7 @@ pub(crate) struct Source<'a> {
     translation: Vec3,
     scale: f32,
     /// The inverse transpose of `to_view`, up to a positive scale.
-    normal_to_view: Mat3,
+    pub(crate) normal_to_view: Mat3,
 }
 
 impl<'a> Source<'a> {
@@ -117,6 +117,7 @@ impl<S: Simd> Patch<S> {
         view: &View,
         source: &Source,
         fragments: &mut Fragments<S>,
+        notes: &impl Notes,
     ) {
         if !ids.simd_eq(self.ids).all_true() {
             self.load(ids, view, source);
@@ -140,6 +141,7 @@ impl<S: Simd> Patch<S> {
         let inverse = 1.0 / whole;
         let first = (first * inverse).between(0.0, 1.0);
         let weights = [first, (second * inverse).between(F::splat(simd, 0.0), 1.0 - first)];
+        notes.numbers("weights", &weights);
         if needs.position {
             (fragments.position, fragments.scale) = (self.position.at(weights), source.scale);
         }

@@ -25,6 +25,7 @@ mod interpolate;
 mod layers;
 mod paint;
 mod passes;
+pub mod record;
 pub mod reference;
 mod setup;
 mod stroke;

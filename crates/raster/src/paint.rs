@@ -6,13 +6,14 @@
 use fearless_simd_macros::simd;
 use stenope_core::simd::*;
 use stenope_core::{Limit, unroll};
-use stenope_shade::{Fragments, Opacity, Rgba, Shader};
+use stenope_shade::{Fragments, Needs, Opacity, Rgba, Shader};
 
 use crate::canvas::Canvas;
 use crate::effects::Effects;
 use crate::grid::{PIXEL, STAMPS, centres};
 use crate::interpolate::{Patch, Source};
 use crate::layers::Layers;
+use crate::record::Witness;
 use crate::sums::{Lie, Spots, Sums};
 use crate::view::View;
 use crate::visibility::{EMPTY, Plane, Visibility};
@@ -30,7 +31,8 @@ struct Queue<'a> {
     length: usize,
 }
 
-struct Painter<'a, S: Simd> {
+struct Painter<'a, S: Simd, W> {
+    witness: &'a W,
     view: &'a View<'a>,
     shader: &'a Shader<'a>,
     effects: &'a Effects,
@@ -51,16 +53,16 @@ pub(crate) fn tile<S: Simd>(
     view: &View,
     shader: &Shader,
     effects: &Effects,
-    visibility: &Visibility,
-    sums: &mut Sums,
+    (visibility, sums): (&Visibility, &mut Sums),
     canvas: &mut Canvas,
+    witness: &impl Witness,
 ) {
     let (samples, layers) = (view.samples.offsets().len(), &visibility.layers);
     sums.start(samples, layers.is_used);
     let (origin, queues) = (view.origin_of(canvas.tile), Vec::with_capacity(QUEUES));
     let (patch, fragments) = (Patch::new(simd), Fragments::new(simd));
     let mut painter =
-        Painter { view, shader, effects, origin, sums, patch, fragments, queues, latest: 0, evictions: 0 };
+        Painter { witness, view, shader, effects, origin, sums, patch, fragments, queues, latest: 0, evictions: 0 };
     if layers.is_used {
         painter.paint_layers(simd, layers, canvas.tile.stamps().filter(|&stamp| layers.veil(stamp, samples)).collect());
     }
@@ -81,11 +83,13 @@ pub(crate) fn tile<S: Simd>(
     }
     painter.flush_all(simd);
     for stamp in unfinished {
-        canvas.blend(simd, stamp, &painter.sums.total(simd, stamp));
+        let total = painter.sums.total(simd, stamp);
+        witness.total(stamp, &total);
+        canvas.blend(simd, stamp, &total);
     }
 }
 
-impl<S: Simd> Painter<'_, S> {
+impl<S: Simd, W: Witness> Painter<'_, S, W> {
     #[inline(never)]
     fn paint_layers(&mut self, simd: S, layers: &Layers, mut stamps: Vec<usize>) {
         stamps.iter().for_each(|&stamp| self.sums.clear(stamp));
@@ -128,6 +132,8 @@ impl<S: Simd> Painter<'_, S> {
                 return false;
             }
         }
+        let all = (1 << planes.len()) - 1;
+        self.witness.follow(ids, Spots((lane_numbers(simd) + (stamp * LANES) as i32) << 16 | all), LANES);
         canvas.fill(stamp, self.shade(self.latest, ids, &centres(simd, self.origin, stamp)).rgb);
         true
     }
@@ -181,6 +187,7 @@ impl<S: Simd> Painter<'_, S> {
     fn open_queue(&mut self, simd: S, id: i32) -> usize {
         let draw = self.view.draw(self.view.instance_of(id));
         let needs = self.shader.needs(draw.material_index);
+        let needs = Needs { position: needs.position || W::IS_WATCHING, ..needs };
         let source = Source::new(draw, self.view, needs);
         if self.queues.len() < QUEUES {
             self.queues.push(Queue { source, ids: [0; 2 * LANES], spots: [0; 2 * LANES], length: 0 });
@@ -244,14 +251,19 @@ impl<S: Simd> Painter<'_, S> {
             let within = ((packed >> (12 * axis as u32)) & 0xfff).to_float::<F<S>>() * scale;
             pixel[axis].to_float::<F<S>>() + self.origin[axis] + within
         });
+        self.witness.follow(ids, spots, if let Lie::Scattered(length) = lie { length } else { LANES });
         let color = self.shade(queue, ids, &place);
-        self.sums.add(&color, self.queues[queue].source.draw.opacity == Opacity::Blended, spots, count, lie);
+        let blended = self.queues[queue].source.draw.opacity == Opacity::Blended;
+        self.witness.number("share", self.sums.add(&color, blended, spots, count, lie));
     }
 
     #[inline(always)]
     fn shade(&mut self, queue: usize, ids: I<S>, place: &[F<S>; 2]) -> Rgba<S> {
         let source = &self.queues[queue].source;
-        self.patch.interpolate(ids, place, self.view, source, &mut self.fragments);
-        self.shader.shade(ids.simd, source.draw.material_index, self.effects, &mut self.fragments)
+        self.patch.interpolate(ids, place, self.view, source, &mut self.fragments, self.witness);
+        self.witness.numbers("place", place);
+        self.witness.vector("position", self.fragments.position);
+        self.witness.vector("to_eye", self.fragments.to_eye);
+        self.shader.shade(ids.simd, source.draw.material_index, self.effects, &mut self.fragments, self.witness)
     }
 }

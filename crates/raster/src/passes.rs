@@ -58,7 +58,7 @@ fn look<S: Simd>(simd: S, view: &View, shader: &Shader, planes: &[Plane], window
             let (lanes, material) = (waiting & ids.simd_lt(draw.ids.end), draw.material_index);
             let source = Source::new(draw, view, Needs { position: true, normal: true, ..shader.needs(material) });
             let ids = lanes.select(ids, I::splat(simd, lowest));
-            patch.interpolate(ids, &centres(simd, origin, stamp), view, &source, &mut fragments);
+            patch.interpolate(ids, &centres(simd, origin, stamp), view, &source, &mut fragments, &());
             let albedo = shader.base_color(simd, material, &mut fragments).rgb;
             for lane in set_bits(lanes.to_bitmask()) {
                 sights[lane] = Sight {

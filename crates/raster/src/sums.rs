@@ -64,8 +64,16 @@ impl Sums {
     }
 
     /// Adds fragments that hold `count` samples each, behind all that was added before. `blended` ones let light through.
+    /// It gives the share of its pixel that each makes up.
     #[inline(always)]
-    pub(crate) fn add<S: Simd>(&mut self, color: &Rgba<S>, blended: bool, spots: Spots<S>, count: F<S>, lie: Lie) {
+    pub(crate) fn add<S: Simd>(
+        &mut self,
+        color: &Rgba<S>,
+        blended: bool,
+        spots: Spots<S>,
+        count: F<S>,
+        lie: Lie,
+    ) -> F<S> {
         let shown = if self.through.is_empty() { count } else { self.pass(color.alpha, blended, spots, lie) };
         let weight = shown * (UNIT / self.samples as f32);
         let shares = unroll!(share in [color.rgb.x * weight, color.rgb.y * weight, color.rgb.z * weight, weight] => round_to_int(share));
@@ -84,6 +92,7 @@ impl Sums {
                 }
             }
         }
+        weight * (1.0 / UNIT)
     }
 
     /// How many samples' worth of each fragment shows. That much no longer comes through.

@@ -28,7 +28,7 @@ pub(crate) struct Tiles {
 pub(crate) struct Worker {
     pub(crate) entries: Vec<Entry>,
     pub(crate) visibility: Visibility,
-    sums: Sums,
+    pub(crate) sums: Sums,
 }
 
 impl Tiles {
@@ -104,7 +104,7 @@ impl Worker {
         }
         dispatch!(level, simd => {
             self.visibility.draw(simd, view, canvas.tile, &self.entries);
-            paint::tile(simd, view, shader, effects, &self.visibility, &mut self.sums, canvas);
+            paint::tile(simd, view, shader, effects, (&self.visibility, &mut self.sums), canvas, &());
         });
     }
 }

@@ -46,7 +46,7 @@ pub struct View<'a> {
     pub(crate) pixel_size: f32,
     /// The depth of the far plane.
     pub(crate) far_depth: f32,
-    projection: DMat4,
+    pub(crate) projection: DMat4,
     point_size: Option<f32>,
     line_width: f32,
     pass: Pass,

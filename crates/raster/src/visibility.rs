@@ -152,7 +152,14 @@ impl Visibility {
 
 /// Gives the target the samples of the first `count` of the primitives.
 #[simd]
-fn cover<S: Simd>(primitives: I<S>, count: usize, view: &View, draw: &Draw, tile: Rect, target: &mut impl Target) {
+pub(crate) fn cover<S: Simd>(
+    primitives: I<S>,
+    count: usize,
+    view: &View,
+    draw: &Draw,
+    tile: Rect,
+    target: &mut impl Target,
+) {
     let (simd, ids) = (primitives.simd, primitives + draw.ids.start);
     if draw.mesh.topology != Topology::Triangles {
         let (strokes, shown) = stroke::project(primitives, count, view, draw, tile);

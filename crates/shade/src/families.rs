@@ -101,7 +101,7 @@ impl Families {
             at.texels.push(gather_rows(&self.table[0], materials));
             at.texels.push(gather_rows(&self.table[1], materials));
         }
-        recipe.base_color(materials.simd, at)
+        recipe.base_color(materials.simd, at, &())
     }
 
     /// How those same points scatter light, where the lanes `from_behind` see a back face. `None` if they are unlit.

@@ -8,6 +8,7 @@
 //! This crate is internal and may change in any release. Use `stenope`.
 
 mod background;
+mod custom;
 mod families;
 mod fragments;
 mod lamp;
@@ -16,6 +17,7 @@ mod look;
 mod maps;
 mod materials;
 mod mips;
+mod notes;
 mod opacity;
 mod pbr;
 mod phong;
@@ -28,12 +30,14 @@ mod texture;
 mod tonemap;
 
 pub use background::Background;
+pub use custom::{Custom, Fragment, Swatch};
 pub use families::Families;
 pub use fragments::{Fragments, Needs, Rgba, Uv};
 pub use lamp::Light;
 pub use lighting::{Arrival, Lighting};
 pub use look::{Look, Phong, Shading, Tonemap};
 pub use materials::Materials;
+pub use notes::Notes;
 pub use opacity::Opacity;
 pub use pbr::Surroundings;
 pub use pyramid::Pyramid;

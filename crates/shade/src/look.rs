@@ -3,7 +3,7 @@
 use stenope_core::glam::{Mat3, Vec3};
 use stenope_core::{Color, Gamma};
 
-use crate::Environment;
+use crate::{Custom, Environment};
 
 /// The formula that colours surfaces.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -73,6 +73,8 @@ pub struct Look {
     pub roughness: Option<f32>,
     /// For materials that do not say.
     pub metallic: Option<f32>,
+    /// It replaces each colour that the shading gives.
+    pub custom: Option<Custom>,
 }
 
 impl Look {
@@ -96,6 +98,7 @@ impl Default for Look {
             color: None,
             roughness: None,
             metallic: None,
+            custom: None,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use stenope_core::glam::Affine2;
+use stenope_core::glam::{Affine2, Vec3};
 use stenope_core::{Image, Material};
 
 use crate::maps::Request;
@@ -74,6 +74,11 @@ impl Materials {
     /// Whether a material reads [`Fragments::tangents`](crate::Fragments::tangents).
     pub fn needs_tangents(&self, material: usize) -> bool {
         self.recipes[material].needs_tangents()
+    }
+
+    /// What multiplies its base colour's texture and vertex colours.
+    pub fn color_factor(&self, material: usize) -> Vec3 {
+        self.recipes[material].base_color.factor
     }
 
     /// Whether shadows and occlusion change a material's colour.

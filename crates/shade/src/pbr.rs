@@ -8,7 +8,7 @@ use stenope_core::{Limit, each};
 use crate::lamp::Incident;
 use crate::recipe::Physical;
 use crate::surface::Surface;
-use crate::{Fragments, Rgba, Shader};
+use crate::{Fragments, Notes, Rgba, Shader};
 
 /// What the rest of the scene does to the light at some points.
 pub trait Surroundings {
@@ -31,6 +31,7 @@ pub(crate) fn shade<S: Simd>(
     shader: &Shader,
     surroundings: &impl Surroundings,
     at: &Fragments<S>,
+    notes: &impl Notes,
 ) -> V3<S> {
     let (surface, sky) = (Surface::new(recipe, base, normal, at), &shader.sky);
     let open_sky = surroundings.openness(at);
@@ -42,30 +43,39 @@ pub(crate) fn shade<S: Simd>(
 
     let (mirrored, even) = surface.ambient();
     let irradiance = sky.irradiance(surface.normal);
-    let mut color = mirrored * surface.mirror(sky) + even * irradiance;
+    notes.numbers("finish", &[recipe.metallic.at(at), surface.roughness]);
+    let mut color =
+        notes.vector("mirrored", mirrored * surface.mirror(sky)) + notes.vector("scattered", even * irradiance);
     if let Some(translucent) = surface.translucent {
-        color += translucent * sky.irradiance(-surface.normal);
+        color += notes.vector("translucent", translucent * sky.irradiance(-surface.normal));
     }
-    color *= openness;
+    color *= notes.number("openness", openness);
     if let Some(transmitted) = surface.transmitted {
-        color += transmitted * through_glass(base.x.simd, &surface, recipe, shader, surroundings, at);
+        color += notes.vector(
+            "transmitted",
+            transmitted * through_glass(base.x.simd, &surface, recipe, shader, surroundings, at),
+        );
     }
     if let Some(sheen) = &surface.sheen {
         let (reflected, passed) = sheen.ambient();
-        color = color * passed + reflected * irradiance * openness;
+        color = notes.vector("with_sheen", color * passed + reflected * irradiance * openness);
     }
-    color += recipe.emissive.at(at);
+    color += notes.vector("emitted", recipe.emissive.at(at));
     if let Some(coat) = &surface.coat {
         color = color.lerp(sky.radiance((-at.to_eye).reflect(coat.normal), coat.ggx.roughness) * openness, coat.seen);
+        notes.vector("with_coat", color);
     }
+    notes.vector("ambient", color);
 
     for (index, light) in shader.lights().iter().enumerate() {
         let Incident { to_light, irradiance } = light.at(&at.position);
-        let scattered = surface.scatter(to_light, light.size) * irradiance;
+        let bsdf = surface.scatter(notes.vector("to_light", to_light), light.size);
+        let scattered = notes.vector("bsdf", bsdf) * notes.vector("irradiance", irradiance);
         if scattered.max_component().simd_gt(0.0).any_true() {
             // Creases also lose part of a broad light, in detail too fine for its shadow.
             let reaching = (open_sky - 1.0) * (light.size * 4.0).at_most(0.5) + 1.0;
-            color += scattered * (surroundings.unshadowed(index, &to_light, at) * reaching);
+            let unshadowed = notes.number("unshadowed", surroundings.unshadowed(index, &to_light, at) * reaching);
+            color += notes.vector("adds", scattered * unshadowed);
         }
     }
     color

@@ -4,21 +4,31 @@ use stenope_core::Limit;
 use stenope_core::simd::*;
 
 use crate::lamp::{Incident, Light};
-use crate::{Fragments, Phong};
+use crate::{Fragments, Notes, Phong};
 
 #[inline(always)]
-pub(crate) fn shade<S: Simd>(terms: &Phong, lights: &[Light], base: V3<S>, normal: V3<S>, at: &Fragments<S>) -> V3<S> {
-    let mut color = base * terms.ambient;
+pub(crate) fn shade<S: Simd>(
+    terms: &Phong,
+    lights: &[Light],
+    base: V3<S>,
+    normal: V3<S>,
+    at: &Fragments<S>,
+    notes: &impl Notes,
+) -> V3<S> {
+    let mut color = notes.vector("ambient", base * terms.ambient);
     for light in lights {
         let Incident { to_light, irradiance } = light.at(&at.position);
-        let mut reflected = base * (normal.dot(to_light).at_least(0.0) * terms.diffuse);
+        let cosine = notes.number("n_l", normal.dot(notes.vector("to_light", to_light)));
+        let mut reflected = notes.vector("diffuse", base * (cosine.at_least(0.0) * terms.diffuse));
         if terms.specular != 0.0 {
             let halfway = to_light + at.to_eye;
             // Squared, so that the halfway vector needs no square root.
             let alignment = square(normal.dot(halfway).at_least(0.0)) / halfway.dot(halfway);
-            reflected += pow(alignment, terms.shininess / 2.0) * terms.specular;
+            notes.vector("halfway", halfway);
+            reflected += notes
+                .number("specular", pow(notes.number("alignment", alignment), terms.shininess / 2.0) * terms.specular);
         }
-        color += reflected * irradiance;
+        color += notes.vector("adds", reflected * notes.vector("irradiance", irradiance));
     }
     color
 }

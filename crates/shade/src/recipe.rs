@@ -9,7 +9,7 @@ use stenope_core::{AlphaMode, Color, Limit, Material};
 use crate::maps::{ALPHA, BLUE, Bumps, DATA, GREEN, RED, Requests, Scalar, Tint};
 use crate::mips::Encoding;
 use crate::texture::Lookup;
-use crate::{Environment, Fragments, Look, Rgba, Shading};
+use crate::{Environment, Fragments, Look, Notes, Rgba, Shading};
 
 /// For where neither the file nor the user says.
 const USUAL_COLOR: Color = Color::Srgb(Vec3::new(134.0 / 255.0, 160.0 / 255.0, 190.0 / 255.0));
@@ -112,19 +112,21 @@ impl Recipe {
 
     /// Does all of its lookups, and gives its base colour with straight alpha.
     #[inline(always)]
-    pub(crate) fn base_color<S: Simd>(&self, simd: S, at: &mut Fragments<S>) -> Rgba<S> {
+    pub(crate) fn base_color<S: Simd>(&self, simd: S, at: &mut Fragments<S>, notes: &impl Notes) -> Rgba<S> {
         if at.texels.len() < self.lookups.len() {
             at.texels.resize(self.lookups.len(), [F::splat(simd, 0.0); 4]);
         }
         for (lookup, texel) in self.lookups.iter().zip(&mut at.texels) {
-            lookup.sample(simd, &at.uvs[lookup.uv_set], texel);
+            lookup.sample_noting(simd, &at.uvs[lookup.uv_set], texel, notes);
         }
         let (mut rgb, mut alpha) = (self.base_color.at(at), self.alpha.at(at));
+        notes.vector("factor", V3::splat(simd, self.base_color.factor));
         if let Some(color) = &at.color {
+            notes.vector("vertex_color", color.rgb);
             rgb = if self.colorless { color.rgb } else { rgb * color.rgb };
             alpha *= color.alpha;
         }
-        Rgba { rgb, alpha: alpha.between(0.0, 1.0) }
+        Rgba { rgb: notes.vector("base", rgb), alpha: notes.number("alpha", alpha.between(0.0, 1.0)) }
     }
 
     /// One bit for each set of coordinates that it reads.

@@ -1,12 +1,14 @@
 //! Materials under the lights of one view.
 
 use fearless_simd_macros::simd;
-use stenope_core::glam::{Mat3, Vec3};
+use stenope_core::glam::{Affine3, Mat3, Vec3};
 use stenope_core::simd::*;
 use stenope_core::{Limit, Scene, ViewSpace, each};
 
 use crate::sky::Sky;
-use crate::{Environment, Fragments, Light, Materials, Needs, Phong, Rgba, Shading, Surroundings, lamp, pbr, phong};
+use crate::{
+    Environment, Fragments, Light, Materials, Needs, Notes, Phong, Rgba, Shading, Surroundings, lamp, pbr, phong,
+};
 
 /// Colours [`Fragments`] for one frame.
 pub struct Shader<'a> {
@@ -17,6 +19,7 @@ pub struct Shader<'a> {
     pub(crate) unit: f32,
     phong: Phong,
     exposure: f32,
+    to_file: Affine3,
     to_file_axes: Mat3,
     /// What becomes of the light.
     pub finish: Finish,
@@ -68,6 +71,7 @@ impl<'a> Shader<'a> {
             unit: space.unit as f32,
             phong: Phong { specular, ..look.phong },
             exposure: libm::exp2f(look.exposure),
+            to_file: space.from_file.inverse().as_affine3(),
             to_file_axes: space.rotation.transpose(),
             finish: Finish::Display,
         }
@@ -81,12 +85,14 @@ impl<'a> Shader<'a> {
 
     /// What [`Self::shade`] reads for a material.
     pub fn needs(&self, material: usize) -> Needs {
-        let recipe = &self.materials.recipes[material];
+        let (recipe, is_custom) = (&self.materials.recipes[material], self.materials.look.custom.is_some());
         Needs {
-            position: recipe.physical.is_some() || self.lights.iter().any(|light| light.position.is_some()),
-            normal: recipe.shading != Shading::Unlit,
+            position: is_custom
+                || recipe.physical.is_some()
+                || self.lights.iter().any(|light| light.position.is_some()),
+            normal: is_custom || recipe.shading != Shading::Unlit,
             tangents: recipe.needs_tangents(),
-            uv_sets: recipe.uv_sets(),
+            uv_sets: recipe.uv_sets() | u8::from(is_custom),
         }
     }
 
@@ -98,28 +104,44 @@ impl<'a> Shader<'a> {
         material: usize,
         surroundings: &impl Surroundings,
         at: &mut Fragments<S>,
+        notes: &impl Notes,
     ) -> Rgba<S> {
         let recipe = &self.materials.recipes[material];
-        let Rgba { rgb: base, alpha } = self.base_color(simd, material, at);
-        let color = match (&recipe.physical, recipe.shading) {
+        let Rgba { rgb: base, alpha } = recipe.base_color(simd, at, notes);
+        let mut rgb = match (&recipe.physical, recipe.shading) {
             (Some(physical), _) if at.has_normal => {
-                let light = pbr::shade(base, recipe.bumps.at(at), physical, self, surroundings, at);
-                return Rgba { rgb: self.display(light), alpha };
+                let light = pbr::shade(
+                    base,
+                    notes.vector("normal", recipe.bumps.at(at)),
+                    physical,
+                    self,
+                    surroundings,
+                    at,
+                    notes,
+                );
+                notes.vector("tone_mapped", self.display(notes.vector("light", light)))
             }
-            (Some(physical), _) => base + physical.emissive.at(at),
-            (None, Shading::Phong | Shading::Lambert) if at.has_normal => {
-                phong::shade(&self.phong, &self.lights, base, recipe.bumps.at(at), at)
-            }
-            (None, Shading::Normals) => at.normal.transform(&self.to_file_axes) * 0.5 + 0.5,
-            (None, _) => base,
+            (Some(physical), _) => cut_off(notes, base + physical.emissive.at(at)),
+            (None, Shading::Phong | Shading::Lambert) if at.has_normal => cut_off(
+                notes,
+                phong::shade(&self.phong, &self.lights, base, notes.vector("normal", recipe.bumps.at(at)), at, notes),
+            ),
+            (None, Shading::Normals) => cut_off(notes, at.normal.transform(&self.to_file_axes) * 0.5 + 0.5),
+            (None, _) => cut_off(notes, base),
         };
-        Rgba { rgb: each!(channel in color => channel.between(0.0, 1.0)), alpha }
+        if let Some(custom) = &self.materials.look.custom {
+            rgb = notes.vector(
+                "custom",
+                each!(channel in custom.apply(rgb, at, &self.to_file, &self.to_file_axes) => channel.between(0.0, 1.0)),
+            );
+        }
+        Rgba { rgb: notes.vector("color", rgb), alpha }
     }
 
     /// Does all of a material's lookups, and gives its base colour with straight alpha.
     #[inline(always)]
     pub fn base_color<S: Simd>(&self, simd: S, material: usize, at: &mut Fragments<S>) -> Rgba<S> {
-        self.materials.recipes[material].base_color(simd, at)
+        self.materials.recipes[material].base_color(simd, at, &())
     }
 
     /// The colour of the environment in a unit direction.
@@ -136,4 +158,9 @@ impl<'a> Shader<'a> {
         }
         each!(channel in self.materials.look.tonemap.apply(light) => channel.between(0.0, 1.0))
     }
+}
+
+#[inline(always)]
+fn cut_off<S: Simd>(notes: &impl Notes, light: V3<S>) -> V3<S> {
+    each!(channel in notes.vector("light", light) => channel.between(0.0, 1.0))
 }

@@ -7,8 +7,8 @@ use stenope_core::glam::Affine2;
 use stenope_core::simd::*;
 use stenope_core::{Filter, Image, Limit, Sampler, Wrap, unroll};
 
-use crate::Uv;
 use crate::mips::MipChain;
+use crate::{Notes, Uv};
 
 /// One bit for each of red, green, blue and alpha.
 pub(crate) type Channels = u8;
@@ -33,8 +33,13 @@ pub(crate) struct Span<S: Simd> {
 }
 
 impl Lookup {
-    #[simd]
+    #[inline(always)]
     pub(crate) fn sample<S: Simd>(&self, simd: S, uv: &Uv<S>, result: &mut [F<S>; 4]) {
+        self.sample_noting(simd, uv, result, &());
+    }
+
+    #[simd]
+    pub(crate) fn sample_noting<S: Simd>(&self, simd: S, uv: &Uv<S>, result: &mut [F<S>; 4], notes: &impl Notes) {
         let Uv { at, dx, dy } = match &self.transform {
             Some(transform) => transformed(uv, transform),
             None => *uv,
@@ -59,6 +64,10 @@ impl Lookup {
             }
             level += 1;
         }
+        notes.numbers("texture", &unroll!(value in [levels[0].width(), levels[0].height(), u32::from(self.channels)] => F::splat(simd, value as f32)));
+        notes.numbers("texture_uv", &at);
+        notes.numbers("detail", &[across.at_least(down), detail]);
+        notes.numbers("texel", result);
     }
 
     /// With `nearest`, the lanes where that level of detail is zero take a single texel.

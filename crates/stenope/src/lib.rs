@@ -19,7 +19,9 @@ mod batch;
 mod bench;
 mod cache;
 mod dataset;
+mod dice;
 mod error;
+mod explanation;
 mod files;
 mod framing;
 mod info;
@@ -32,6 +34,7 @@ mod picture;
 mod progress;
 mod renderer;
 mod scene_file;
+mod shader;
 mod sheet;
 mod stage;
 mod target;
@@ -39,14 +42,17 @@ mod wireframe;
 
 pub use batch::{Batch, Report};
 pub use bench::Bench;
+pub use dice::{Die, Outcome, Roll};
 pub use error::{Error, ErrorKind};
+pub use explanation::Explanation;
 pub use info::{AnimationInfo, Bounds, CameraInfo, Info, LampInfo, MaterialInfo, SceneInfo, TextureInfo, VariantInfo};
 pub use machine::with_threads;
 pub use model::{Frames, Model};
 pub use options::{
-    Axis, Background, Color, DatasetOptions, Environment, Format, Gamma, Hidden, LoadOptions, Mode, OptionInfo, Pass,
-    RenderOptions, Shading, TextOptions, Tonemap, View,
+    Axis, Background, Color, DatasetOptions, DiceOptions, Environment, Format, Gamma, Hidden, Lang, LoadOptions, Mode,
+    OptionInfo, Pass, RenderOptions, Shading, TextOptions, Tonemap, View,
 };
 pub use output::Saved;
 pub use picture::Picture;
 pub use progress::Progress;
+pub use shader::{Fragment, Shader, Texture};

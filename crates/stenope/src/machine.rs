@@ -43,6 +43,16 @@ pub(crate) fn in_pool<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -
     pool.install(work)
 }
 
+/// A seed from the system's random source, small enough for JavaScript to hold exactly.
+pub(crate) fn fresh_seed() -> Result<u64, Error> {
+    #[cfg(target_family = "wasm")]
+    return Err(Error::option("there is no random source here: give a seed"));
+    #[cfg(not(target_family = "wasm"))]
+    getrandom::u64()
+        .map(|bits| bits >> 11)
+        .map_err(|error| Error::new(ErrorKind::Io, format_args!("no random source: {error}")))
+}
+
 /// The widest instruction set that the machine has and `STENOPE_SIMD` allows.
 pub(crate) fn level() -> Result<Level, Error> {
     match std::env::var("STENOPE_SIMD") {

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use stenope_core::{Scene, SceneError};
 use stenope_import::{Files, Folder, NoFiles};
 
 use crate::cache::Cache;
@@ -13,8 +14,8 @@ use crate::machine::in_pool;
 use crate::renderer::Renderer;
 use crate::target::Target;
 use crate::{
-    Bench, DatasetOptions, Error, ErrorKind, Format, Info, LoadOptions, Picture, RenderOptions, Saved, dataset, output,
-    scene_file, sheet,
+    Bench, DatasetOptions, Error, ErrorKind, Explanation, Format, Info, Lang, LoadOptions, Picture, RenderOptions,
+    Saved, dataset, output, scene_file, sheet,
 };
 
 /// A model in memory, with its textures. Load it once, and render it from any number of views and threads.
@@ -83,6 +84,13 @@ impl Model {
         Ok(Self { content, sources, settings, cache: Arc::default() })
     }
 
+    /// Of a scene that was made here.
+    pub(crate) fn of_scene(scene: Result<Scene, SceneError>) -> Result<Self, Error> {
+        let content =
+            stenope_import::Model::new(scene.map_err(|error| Error::import(error.into()))?, "scene", Vec::new());
+        Ok(Self { content, sources: Vec::new(), settings: RenderOptions::new(), cache: Arc::default() })
+    }
+
     /// The options with a scene file's settings in their gaps, for a format or else for their own.
     pub(crate) fn settle(&self, options: &RenderOptions, format: Option<Format>) -> RenderOptions {
         options.over(&self.settings, format.or(options.format).unwrap_or(Format::Png))
@@ -108,6 +116,11 @@ impl Model {
                 Renderer::new(self, options)?.into_picture()
             }
         })
+    }
+
+    /// Draws a picture, and tells how one of its pixels got its colour. The pixel is a column and a row from the top left.
+    pub fn explain(&self, pixel: [u32; 2], options: &RenderOptions, lang: Lang) -> Result<Explanation, Error> {
+        in_pool(|| Explanation::of_pixel(self, pixel, options, lang))
     }
 
     /// Draws the frames of a turntable or an animation, one at a time.

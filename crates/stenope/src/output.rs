@@ -144,6 +144,7 @@ impl<'a> Reel<'a> {
                 self.warnings = picture.warnings;
                 encode(&picture.image, self.format, self.columns, out)
             }
+            Format::Glsl => self.renderer.write_shader(out),
             Format::Svg => {
                 let lines = self.renderer.lines(frame)?;
                 let groups = lines.iter().map(|(name, segments)| (name.as_str(), segments.as_slice()));

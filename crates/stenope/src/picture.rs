@@ -30,6 +30,14 @@ impl Picture {
         Ok(Self { image, warnings })
     }
 
+    /// From each pixel's red, green, blue and straight alpha, by its column and row. Each side is held to 1 to 16,384.
+    pub fn from_fn([width, height]: [u32; 2], mut pixel: impl FnMut([u32; 2]) -> [u8; 4]) -> Self {
+        let mut image = Image::blank(width, height);
+        let width = image.width();
+        image.pixels_mut().iter_mut().zip(0..).for_each(|(value, at)| *value = pixel([at % width, at / width]));
+        Self { image, warnings: Vec::new() }
+    }
+
     /// Pixels in a row.
     pub fn width(&self) -> u32 {
         self.image.width()
@@ -55,7 +63,7 @@ impl Picture {
         options.write(&self.image)
     }
 
-    /// Writes it in any format but SVG. Text gets 80 columns.
+    /// Writes it in any format but SVG and GLSL. Text gets 80 columns.
     pub fn write(&self, format: Format, out: impl Write + Send) -> Result<(), Error> {
         machine::in_pool(|| to_stream(out, |out| encode(&self.image, format, 80, out)))
     }
@@ -68,7 +76,7 @@ impl Picture {
 }
 
 pub(crate) fn format_of(path: &Path) -> Result<Format, Error> {
-    let known = "png, jpg, webp, exr, gif, apng, svg or txt";
+    let known = "png, jpg, webp, exr, gif, apng, svg, glsl or txt";
     let unknown =
         || Error::option(format_args!("the name must end in {known}, unless a format is given")).in_file(path);
     Format::of_path(path).or(path.extension().is_none().then_some(Format::Png)).ok_or_else(unknown)
@@ -104,7 +112,9 @@ pub(crate) fn encode(image: &Image, format: Format, columns: u32, out: &mut dyn 
             let mut gif = Gif::new(out, size, Palette::new(Palette::sample(image).collect()), 1.0)?;
             gif.push(image).and_then(|()| gif.finish())
         }
-        Format::Svg => return Err(Error::option("SVG is drawn from a model, not from pixels").into()),
+        Format::Svg | Format::Glsl => {
+            return Err(Error::option("SVG and GLSL are made from a model, not from pixels").into());
+        }
         Format::Ascii | Format::Blocks | Format::Braille => {
             out.write_all(TextOptions::new().format(format).width(columns).write(image)?.as_bytes())
         }

@@ -1,16 +1,20 @@
 //! A model and options, made ready to draw frames.
 
 use std::collections::BTreeSet;
+use std::io::Write;
 use std::sync::Arc;
 
 use stenope_core::glam::DVec3;
 use stenope_core::simd::Level;
-use stenope_core::{Camera, FloatImage, Image, Scene};
+use stenope_core::{Camera, FloatImage, Image, Part, Scene, Topology};
+use stenope_export::Shadertoy;
+use stenope_raster::record::Record;
 use stenope_raster::{Rasterizer, Sight};
 use stenope_shade::{Environment, Materials};
 use stenope_trace::World;
 
 use crate::cache::Cache;
+use crate::files::Failure;
 use crate::framing::Framing;
 use crate::motion::{Motion, Turn};
 use crate::stage::Stage;
@@ -31,8 +35,7 @@ pub(crate) struct Renderer<'a> {
     rasterizer: Rasterizer,
     /// The frames in which nothing showed.
     empty: BTreeSet<usize>,
-    /// A traced frame came out black.
-    is_unlit: bool,
+    doubts: BTreeSet<&'static str>,
 }
 
 impl<'a> Renderer<'a> {
@@ -64,7 +67,7 @@ impl<'a> Renderer<'a> {
             stage: None,
             rasterizer,
             empty: BTreeSet::new(),
-            is_unlit: false,
+            doubts: BTreeSet::new(),
         })
     }
 
@@ -119,7 +122,7 @@ impl<'a> Renderer<'a> {
     }
 
     /// All that a frame is drawn from.
-    fn shoot(&mut self, frame: usize) -> Result<(Arc<Scene>, Materials, Camera), Error> {
+    pub(crate) fn shoot(&mut self, frame: usize) -> Result<(Arc<Scene>, Materials, Camera), Error> {
         let (camera, turn) = (self.camera(frame)?, self.motion.shots[frame].turn);
         let stage = self.stage(frame)?;
         let mut materials = stage.materials.clone();
@@ -191,7 +194,10 @@ impl<'a> Renderer<'a> {
             progress.set(Some((frame as f64 + share) / frames));
             !progress.is_stopped()
         });
-        (*self.rasterizer.picture_mut(), self.is_unlit) = (film.picture, self.is_unlit || film.is_black);
+        *self.rasterizer.picture_mut() = film.picture;
+        self.doubts.extend(
+            film.is_black.then_some("the model is black: no light reaches it, as in a closed room without a lamp"),
+        );
         if film.samples < settings.samples {
             let cause = format!("interrupted after {} of {} samples", film.samples, settings.samples);
             return Err(Error::new(ErrorKind::Interrupted, cause));
@@ -218,6 +224,33 @@ impl<'a> Renderer<'a> {
         Ok((sights, scene))
     }
 
+    /// Records a pixel of the first frame.
+    pub(crate) fn record(&mut self, pixel: [u32; 2]) -> Result<Record, Error> {
+        let (scene, materials, camera) = self.shoot(0)?;
+        Ok(self.rasterizer.record(&scene, &materials, &camera, pixel))
+    }
+
+    /// Writes the first frame's scene and camera as GLSL.
+    pub(crate) fn write_shader(&mut self, out: &mut dyn Write) -> Result<(), Failure> {
+        let (scene, materials, camera) = self.shoot(0)?;
+        let (count, most) = (scene.count(Topology::Triangles), Shadertoy::MOST_TRIANGLES);
+        if !(1..=most).contains(&count) {
+            let cause = format!("it has {count} triangles, and a shader holds from 1 to a limit of {most}");
+            return Err(Error::new(ErrorKind::Limit, cause).into());
+        }
+        if (camera.pose.translation - scene.centre()).length() < scene.radius() {
+            self.doubts.insert("the shader leaves out any triangle that reaches behind the eye");
+        }
+        let is_plain = |part: &Part| part.mesh.topology == Topology::Triangles && part.mesh.colors.is_none();
+        if !scene.parts.iter().all(is_plain) || scene.materials.iter().any(|material| material.base_color_map.is_some())
+        {
+            self.doubts.insert("the shader leaves out lines, points, vertex colours and the model's own textures");
+        }
+        let colors = (0..scene.materials.len()).map(|material| materials.color_factor(material)).collect();
+        let (up, background) = (framing::compass(&scene, &self.options).y_axis, self.options.ink().background);
+        Ok(Shadertoy { scene: &scene, camera, up, colors, background }.write(out)?)
+    }
+
     /// Reasons to doubt the frames so far.
     pub(crate) fn warnings(&self) -> Vec<String> {
         const CAUSE: &str = "the model is out of view, seen edge on or from behind, or invisible";
@@ -229,9 +262,7 @@ impl<'a> Renderer<'a> {
         if self.model.content.scene.lamps.is_empty() && self.options.lacks_sky() {
             warnings.push("nothing lights the model: env is none, and the file has no lamps".into());
         }
-        if self.is_unlit {
-            warnings.push("the model is black: no light reaches it, as in a closed room without a lamp".into());
-        }
+        warnings.extend(self.doubts.iter().map(|doubt| doubt.to_string()));
         warnings
     }
 

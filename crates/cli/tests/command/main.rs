@@ -1,6 +1,7 @@
 //! The real binary, in a scratch folder.
 
 mod batch;
+mod dice;
 mod failures;
 mod formats;
 mod info;

@@ -17,6 +17,18 @@ pub fn levels() -> Vec<Level> {
     levels.into_iter().flatten().collect()
 }
 
+/// The narrowest level of this target, for work too small to be worth compiling for each. Results are the same.
+pub fn narrowest() -> impl fearless_simd::Simd {
+    #[cfg(target_arch = "x86_64")]
+    return Level::baseline().as_sse2().expect("x86-64 has SSE2");
+    #[cfg(target_arch = "aarch64")]
+    return Level::baseline().as_neon().expect("AArch64 has NEON");
+    #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+    return Level::baseline().as_wasm_simd128().expect("it was built with SIMD");
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64", target_feature = "simd128")))]
+    return fearless_simd::Fallback::new();
+}
+
 /// The widest level that is no wider than the named one of x86. `None` if there is no such name.
 pub fn level_named(cap: &str) -> Option<Level> {
     const NARROWEST_FIRST: [&str; 4] = ["sse2", "sse4.2", "avx2", "avx512"];

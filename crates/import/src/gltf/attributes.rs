@@ -59,6 +59,10 @@ impl<'a> Finder<'a, '_, '_> {
         for (slot, set) in uvs.iter_mut().zip(&needs.uv_sets) {
             *slot = self.floats(names, &format!("TEXCOORD_{set}"), &[Element::Vec2])?;
         }
+        if needs.uv_sets.is_empty() {
+            // Only a user's shader could read these, so a fault in them is none of the model's.
+            uvs[0] = self.floats(names, "TEXCOORD_0", &[Element::Vec2]).ok().flatten();
+        }
         Ok(Attributes { positions, normals, tangents, uvs, colors })
     }
 

@@ -25,6 +25,16 @@ impl RenderOptions {
                 is_svg && (has_overlay || self.mode.is_some_and(|mode| mode != Mode::Wire)),
                 "SVG holds only a wireframe: leave out mode, sheet and axes",
             ),
+            (
+                self.format == Some(Format::Glsl)
+                    && (is_wire
+                        || is_traced
+                        || has_overlay
+                        || self.moves()
+                        || [self.ground, self.edges].contains(&Some(true))),
+                "GLSL holds only the mesh, and turns by itself: leave out mode, sheet, axes, ground, edges and motion",
+            ),
+            (self.shader.is_some() && (is_wire || is_traced), "a shader applies only when mode is raster"),
             (is_exr && has_overlay, "EXR holds only light: leave out sheet and axes"),
             (
                 is_wire

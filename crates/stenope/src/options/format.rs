@@ -21,6 +21,8 @@ choices! {
         Apng,
         /// A wireframe as SVG.
         Svg,
+        /// A Shadertoy shader that draws a small mesh.
+        Glsl,
         /// Plain characters, chosen by brightness.
         Ascii,
         /// Half blocks in true colour.

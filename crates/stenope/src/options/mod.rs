@@ -4,6 +4,7 @@
 mod table;
 mod conflicts;
 mod dataset;
+mod dice;
 mod environment;
 mod format;
 mod load;
@@ -13,6 +14,7 @@ mod text;
 mod values;
 
 pub use dataset::{DatasetOptions, Pass};
+pub use dice::DiceOptions;
 pub use environment::Environment;
 pub use format::Format;
 pub use load::LoadOptions;
@@ -20,4 +22,4 @@ pub use render::RenderOptions;
 pub(crate) use rules::MAX_FRAMES;
 pub use table::OptionInfo;
 pub use text::TextOptions;
-pub use values::{Axis, Background, Color, Gamma, Hidden, Mode, Shading, Tonemap, View};
+pub use values::{Axis, Background, Color, Gamma, Hidden, Lang, Mode, Shading, Tonemap, View};

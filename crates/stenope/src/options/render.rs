@@ -8,7 +8,7 @@ use stenope_trace::Ground;
 
 use super::values::SQUARE;
 use super::{Axis, Background, Color, Environment, Format, Gamma, Hidden, Mode, Shading, Tonemap, View, rules};
-use crate::{Error, Progress};
+use crate::{Error, Progress, Shader};
 
 options! {
     /// How a model is drawn. Positions and directions are in the file's own axes and units.
@@ -16,7 +16,7 @@ options! {
         "Picture" {
             /// Width and height in pixels, or in columns and rows for text. Default: 1024, or 80 columns.
             size: [u32; 2] = "N|WxH", rules::size;
-            /// png, jpeg, webp, exr, gif, apng, svg, ascii, blocks, braille, kitty, iterm or sixel. Default: by extension.
+            /// png, jpeg, webp, exr, gif, apng, svg, glsl, ascii, blocks, braille, kitty, iterm or sixel. Default: by extension.
             format: Format = "FORMAT";
             /// The engine that draws: raster, trace or wire. Default: raster.
             mode: Mode = "MODE";
@@ -120,6 +120,8 @@ options! {
     }
     /// Lets another thread follow or stop path tracing.
     and progress: Progress;
+    /// Has your own code colour each fragment, after the shading.
+    and shader: Shader;
 }
 
 impl RenderOptions {
@@ -256,6 +258,7 @@ impl RenderOptions {
             environment: self.env.clone().unwrap_or_default().light,
             environment_turn: (self.env_rotation.unwrap_or(0.0) % 360.0).to_radians() as f32,
             compass,
+            custom: self.shader.clone().map(|shader| shader.0),
         }
     }
 }

@@ -25,6 +25,10 @@ pub(super) fn samples(count: &u32) -> Verdict {
     require((1..=1_000_000).contains(count), "from 1 to 1000000")
 }
 
+pub(super) fn coverage(count: &u32) -> Verdict {
+    require([1, 4, 16].contains(count), "1, 4 or 16")
+}
+
 pub(super) fn bounces(count: &u32) -> Verdict {
     require(*count <= 1000, "at most 1000")
 }

@@ -46,6 +46,14 @@ impl Parse for u64 {
     }
 }
 
+impl Parse for Vec<u32> {
+    fn parse(text: &str) -> Result<Self, String> {
+        text.split([',', '，'])
+            .map(|item| item.trim().parse().map_err(|_| "whole numbers, as in 3,5,1".into()))
+            .collect()
+    }
+}
+
 impl Parse for String {
     fn parse(text: &str) -> Result<Self, String> {
         Ok(text.into())
@@ -99,6 +107,16 @@ choices! {
         Remove,
         /// They are dashed.
         Dash,
+    }
+}
+
+choices! {
+    /// A language for explanations and reports.
+    Lang => stenope_explain::Lang {
+        /// English.
+        En,
+        /// Simplified Chinese.
+        Zh,
     }
 }
 

@@ -1,6 +1,7 @@
 //! The library through its public door, against formulas worked out here.
 
 mod environment;
+mod explain;
 mod framing;
 mod motion;
 mod occlusion;

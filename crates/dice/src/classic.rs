@@ -1,0 +1,147 @@
+//! The classic die: one cube with pips, turned by three angles.
+
+use stenope_core::glam::{DAffine3, DMat3, DVec3, Vec2, Vec3};
+use stenope_core::{
+    Camera, Color, Lens, Limit, Material, Mesh, MeshData, Node, Part, Random, Scene, SceneData, SceneError, Topology,
+};
+use stenope_generate::shapes;
+
+/// The pips and the normal of each face, in the order that breaks ties, which is also that of [`shapes::cube`].
+pub const FACES: [(u32, DVec3); 6] =
+    [(1, DVec3::Z), (6, DVec3::NEG_Z), (2, DVec3::Y), (5, DVec3::NEG_Y), (3, DVec3::X), (4, DVec3::NEG_X)];
+/// Of X, Y and Z, as they are shown.
+pub const AXIS_COLORS: [Vec3; 3] = [Vec3::new(1.0, 0.25, 0.25), Vec3::new(0.25, 0.9, 0.3), Vec3::new(0.35, 0.55, 1.0)];
+/// From the die's middle to an arrow's tip.
+pub const AXIS_LENGTH: f64 = 1.1;
+
+/// How the die lies.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pose {
+    /// Yaw, pitch and roll.
+    pub degrees: [f64; 3],
+    /// The same.
+    pub radians: [f64; 3],
+    /// About Y, X and Z, which apply in that order.
+    pub rotations: [DMat3; 3],
+    /// Their product.
+    pub model: DMat3,
+    /// Those of [`FACES`], turned.
+    pub normals: [DVec3; 6],
+}
+
+impl Pose {
+    /// From yaw, pitch and roll.
+    pub fn new(degrees: [f64; 3]) -> Self {
+        let radians = degrees.map(f64::to_radians);
+        let rotations = [
+            DMat3::from_rotation_y(radians[0]),
+            DMat3::from_rotation_x(radians[1]),
+            DMat3::from_rotation_z(radians[2]),
+        ];
+        let model = rotations[2] * rotations[1] * rotations[0];
+        Self { degrees, radians, rotations, model, normals: FACES.map(|(_, normal)| model * normal) }
+    }
+
+    /// Angles, to a hundredth of a degree, of a rotation that is as likely as any other. An even pitch would not do:
+    /// near the poles, yaw and roll turn about one axis. Its sine must be even.
+    pub fn fair_angles(random: &mut Random) -> [f64; 3] {
+        let angles = [
+            random.between(0.0, 360.0),
+            libm::asin(random.between(-1.0, 1.0)).to_degrees(),
+            random.between(0.0, 360.0),
+        ];
+        angles.map(|angle| (angle * 100.0).round() / 100.0 + 0.0)
+    }
+
+    /// The index in [`FACES`] of the one that most nearly points in a direction.
+    pub fn facing(&self, direction: DVec3) -> usize {
+        (1..6).fold(
+            0,
+            |best, face| if (self.normals[face] - self.normals[best]).dot(direction) > 1e-9 { face } else { best },
+        )
+    }
+
+    /// How many degrees the face toward the camera is turned away from it.
+    pub fn tilt(&self) -> f64 {
+        self.normals[self.facing(DVec3::Z)].angle_between(DVec3::Z).to_degrees()
+    }
+
+    /// The die before its camera. A face's u runs from its index in [`FACES`] to the next.
+    pub fn scene(&self, has_axes: bool) -> Result<Scene, SceneError> {
+        let mut cube = shapes::cube();
+        cube.positions.as_flattened_mut().iter_mut().for_each(|coordinate| *coordinate /= 2.0);
+        cube.uvs[0].iter_mut().enumerate().for_each(|(vertex, [u, _])| *u += (vertex / 4) as f32);
+        let white = Material { base_color: Some(Color::Srgb(Vec3::ONE)), double_sided: false, ..Material::default() };
+        let mut data = SceneData { materials: vec![white], ..SceneData::default() };
+        let mut add = |name: &str, mesh: MeshData, material: usize, own: DAffine3| {
+            let (part, transform) = (data.parts.len() as u32, DAffine3::from_mat3(self.model) * own);
+            data.parts.extend(Mesh::new(mesh).map(|mesh| Part { mesh: mesh.into(), material }));
+            data.nodes.push(Node { name: name.into(), parent: None, transform, parts: part..part + 1 });
+        };
+        add("die", cube, 0, DAffine3::IDENTITY);
+        for axis in (0..3).filter(|_| has_axes) {
+            let along = DAffine3::from_cols(
+                DVec3::AXES[(axis + 2) % 3],
+                DVec3::AXES[axis],
+                DVec3::AXES[(axis + 1) % 3],
+                DVec3::ZERO,
+            );
+            let head = DAffine3::from_translation(DVec3::Y * (AXIS_LENGTH - 0.06))
+                * DAffine3::from_scale(DVec3::new(0.032, 0.06, 0.032));
+            add("axis", axis_line(), 1 + axis, along);
+            add("arrowhead", MeshData { uvs: Default::default(), ..shapes::cone() }, 1 + axis, along * head);
+        }
+        data.materials.extend(AXIS_COLORS.map(|color| Material {
+            base_color: Some(Color::Srgb(color)),
+            unlit: true,
+            ..Material::default()
+        }));
+        data.cameras.push(CAMERA);
+        Scene::new(data)
+    }
+}
+
+/// The camera's, in radians.
+pub const FOV: f64 = std::f64::consts::FRAC_PI_4;
+
+/// It looks down −Z, so its axes are the scene's.
+pub const CAMERA: Camera = Camera {
+    pose: DAffine3::from_cols(DVec3::X, DVec3::Y, DVec3::Z, DVec3::new(0.0, 0.0, 3.0)),
+    lens: Lens::Perspective { fov: FOV },
+    near: 0.1,
+    far: 100.0,
+};
+
+/// Along Y, and dashed below zero.
+fn axis_line() -> MeshData {
+    let dashes = (0..14).map(|end| -0.53 - end as f32 * 0.045);
+    let positions = Vec::from_iter([0.5, AXIS_LENGTH as f32 - 0.1].into_iter().chain(dashes).map(|y| [0.0, y, 0.0]));
+    MeshData {
+        topology: Topology::Lines,
+        indices: (0..positions.len() as u32).collect(),
+        positions,
+        ..MeshData::default()
+    }
+}
+
+/// The die's fragment shader: a pip's colour within one of a face's circles, and the lit colour elsewhere.
+/// A circle's rim fades over `blur`, in texture coordinates.
+#[inline]
+pub fn shade(uv: Vec2, blur: f32, lit: Vec3) -> Vec3 {
+    const RADIUS: f32 = 0.09;
+    /// For each face of [`FACES`], from its top left corner.
+    const PIPS: [&[[f32; 2]]; 6] = [
+        &[[0.5, 0.5]],
+        &[[0.25, 0.2], [0.25, 0.5], [0.25, 0.8], [0.75, 0.2], [0.75, 0.5], [0.75, 0.8]],
+        &[[0.25, 0.25], [0.75, 0.75]],
+        &[[0.25, 0.25], [0.25, 0.75], [0.5, 0.5], [0.75, 0.25], [0.75, 0.75]],
+        &[[0.25, 0.25], [0.5, 0.5], [0.75, 0.75]],
+        &[[0.25, 0.25], [0.25, 0.75], [0.75, 0.25], [0.75, 0.75]],
+    ];
+    let face = (uv.x as usize).min(5);
+    let on_face = uv - Vec2::X * face as f32;
+    let nearest = PIPS[face].iter().fold(1.0, |nearest, &pip| on_face.distance_squared(pip.into()).at_most(nearest));
+    // Near the rim, this is the distance from it.
+    let outside = (nearest - RADIUS * RADIUS) * (0.5 / RADIUS);
+    Vec3::splat(0.05).lerp(lit, (outside / blur.between(1e-9, RADIUS) + 0.5).between(0.0, 1.0))
+}

@@ -1,0 +1,14 @@
+//! Rolls, their notation, and dice as scenes.
+//!
+//! This crate is internal and may change in any release. Use `stenope`.
+
+pub mod classic;
+mod die;
+mod notation;
+mod numerals;
+mod solid;
+pub mod table;
+#[cfg(test)]
+mod tests;
+
+pub use notation::{Die, Throw};

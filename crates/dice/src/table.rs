@@ -1,0 +1,187 @@
+//! Dice at rest on a table, in rows that read like text. The result is on top, upright, and brighter than the other numbers.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use stenope_core::glam::{DAffine3, DMat3, DVec2, DVec3, Vec3};
+use stenope_core::{
+    Camera, Color, Lens, Limit, Material, Mesh, MeshData, Node, Part, Random, Sampler, Scene, SceneData, SceneError,
+    Texture, Wrap,
+};
+use stenope_generate::shapes;
+
+use crate::die::Blank;
+use crate::{Die, numerals};
+
+/// From one die's place to the next. A die reaches at most 1 from its middle, which is within `JITTER` of its place.
+const PITCH: f64 = 2.14;
+const JITTER: f64 = 0.06;
+const ELEVATION: f64 = 72.0;
+const FELT: Vec3 = Vec3::new(0.86, 0.83, 0.77);
+
+/// A die as it lies there. A d100 is two: tens and units.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Piece {
+    sides: u32,
+    is_tens: bool,
+    kept: bool,
+    number: u32,
+}
+
+impl Piece {
+    fn all(dice: &[Die]) -> Vec<Self> {
+        let pieces = |&Die { sides, value, kept }: &Die| {
+            let piece = |is_tens, number: u32| Self { sides, is_tens, kept, number };
+            // Zero stands where a plain d10 has ten.
+            if sides == 100 {
+                vec![piece(true, (value / 10 + 9) % 10 + 1), piece(false, (value + 9) % 10 + 1)]
+            } else {
+                vec![piece(false, value)]
+            }
+        };
+        dice.iter().flat_map(pieces).collect()
+    }
+
+    fn faces(self) -> u32 {
+        if self.sides == 100 { 10 } else { self.sides }
+    }
+
+    fn label(self, number: u32) -> String {
+        if self.sides == 100 {
+            format!("{}{}", number % 10, if self.is_tens { "0" } else { "" })
+        } else {
+            number.to_string()
+        }
+    }
+
+    /// Those of its body, of its result and of its other numbers.
+    fn colors(self) -> [Vec3; 3] {
+        let body = Vec3::from(match self.sides {
+            4 => [0.09, 0.5, 0.24],
+            6 => [0.74, 0.1, 0.13],
+            8 => [0.11, 0.33, 0.76],
+            10 => [0.8, 0.36, 0.04],
+            12 => [0.02, 0.46, 0.52],
+            20 => [0.42, 0.17, 0.68],
+            _ => [0.17, 0.19, 0.25],
+        });
+        let (body, ink) =
+            if self.kept { (body, Vec3::ONE) } else { (body.lerp(Vec3::splat(0.66), 0.85), Vec3::splat(0.33)) };
+        [body, ink, body.lerp(ink, 0.36)]
+    }
+}
+
+/// A size in pixels at which the dice are easy to read.
+pub fn usual_size(dice: &[Die]) -> [u32; 2] {
+    let count = Piece::all(dice).len() as u32;
+    let columns = columns(count, 1.8);
+    let pixels = (960.0 / f64::from(columns)).between(80.0, 300.0) / PITCH;
+    (extent(columns, count.div_ceil(columns)) * pixels).round().to_array().map(|side| side as u32)
+}
+
+/// How much of the view some rows and columns take.
+fn extent(columns: u32, rows: u32) -> DVec2 {
+    DVec2::new(f64::from(columns), f64::from(rows) * libm::sin(ELEVATION.to_radians())) * PITCH + DVec2::new(0.5, 0.6)
+}
+
+/// The number that shows the dice largest in a picture of this shape.
+fn columns(count: u32, aspect: f64) -> u32 {
+    let height = |columns: &u32| (extent(*columns, count.div_ceil(*columns)) / DVec2::new(aspect, 1.0)).max_element();
+    (1..=count).min_by(|a, b| height(a).total_cmp(&height(b))).unwrap_or(1)
+}
+
+#[derive(Default)]
+struct Table {
+    data: SceneData,
+    inks: BTreeMap<(String, bool), Vec<u8>>,
+    /// By a piece that has the plate's number, and whether that is the result. Number zero is the plain body.
+    materials: BTreeMap<(Piece, bool), usize>,
+}
+
+/// The dice on their table, with a camera for a picture whose width is `aspect` times its height.
+pub fn scene(dice: &[Die], aspect: f64, random: &mut Random) -> Result<Scene, SceneError> {
+    let (pieces, mut table, mut blanks) = (Piece::all(dice), Table::default(), BTreeMap::new());
+    let columns = columns(pieces.len() as u32, aspect);
+    let rows = Vec::from_iter(pieces.chunks(columns as usize));
+    for (row, pieces) in rows.iter().enumerate() {
+        for (column, &piece) in pieces.iter().enumerate() {
+            let blank = blanks.entry(piece.faces()).or_insert_with(|| Blank::new(piece.faces()));
+            let mut place = |index: usize, count: usize| {
+                (index as f64 - (count - 1) as f64 / 2.0) * PITCH + random.between(-JITTER, JITTER)
+            };
+            let middle = DVec3::new(place(column, pieces.len()), blank.height, place(row, rows.len()));
+            let turn = blank
+                .plates
+                .iter()
+                .find(|plate| plate.number == piece.number)
+                .map_or(DMat3::IDENTITY, |plate| plate.turn);
+            let askew = DMat3::from_rotation_y(random.between(-0.3, 0.3));
+            table.add_die(piece, blank, DAffine3::from_mat3_translation(askew * turn, middle));
+        }
+    }
+    let seen = extent(columns, rows.len() as u32);
+    let height = seen.y.at_least(seen.x / aspect);
+    let (fov, back) = (0.2, DMat3::from_rotation_x(-ELEVATION.to_radians()));
+    let distance = height / 2.0 / libm::tan(fov / 2.0) * 1.02;
+    let pose = DAffine3::from_mat3_translation(back, DVec3::Y * 0.55 + back.z_axis * distance);
+    table.data.cameras.push(Camera { pose, lens: Lens::Perspective { fov }, near: distance / 4.0, far: f64::INFINITY });
+
+    table.data.materials.push(Material {
+        name: "table".into(),
+        base_color: Some(Color::Srgb(FELT)),
+        roughness: Some(1.0),
+        ..Material::default()
+    });
+    let cloth = DAffine3::from_scale(DVec3::new(height * aspect, 1.0, height) * 0.62 + 0.8);
+    table.add_node("table", [(shapes::plane(), table.data.materials.len() - 1)], cloth);
+    Scene::new(table.data)
+}
+
+impl Table {
+    fn add_die(&mut self, piece: Piece, blank: &Blank, transform: DAffine3) {
+        let plates = blank.plates.iter().map(|plate| (&plate.mesh, plate.number)).chain([(&blank.rounding, 0)]);
+        let parts =
+            Vec::from_iter(plates.map(|(mesh, number)| {
+                (mesh.clone(), self.material(Piece { number, ..piece }, number == piece.number))
+            }));
+        self.add_node(&format!("d{}", piece.sides), parts, transform);
+    }
+
+    fn add_node(&mut self, name: &str, parts: impl IntoIterator<Item = (MeshData, usize)>, transform: DAffine3) {
+        let first = self.data.parts.len() as u32;
+        self.data.parts.extend(
+            parts
+                .into_iter()
+                .flat_map(|(mesh, material)| Mesh::new(mesh).map(|mesh| Part { mesh: mesh.into(), material })),
+        );
+        self.data.nodes.push(Node {
+            name: name.into(),
+            parent: None,
+            transform,
+            parts: first..self.data.parts.len() as u32,
+        });
+    }
+
+    fn material(&mut self, piece: Piece, is_result: bool) -> usize {
+        *self.materials.entry((piece, is_result)).or_insert_with(|| {
+            let ([body, bright, faint], label) = (piece.colors(), piece.label(piece.number));
+            let plain = Material { roughness: Some(0.28), double_sided: false, ..Material::default() };
+            self.data.materials.push(if piece.number == 0 {
+                Material { base_color: Some(Color::Srgb(body)), ..plain }
+            } else {
+                let is_marked = piece.faces() > 6;
+                let ink =
+                    self.inks.entry((label.clone(), is_marked)).or_insert_with(|| numerals::ink(&label, is_marked));
+                let image = Arc::new(numerals::paint(ink, if is_result { bright } else { faint }, body));
+                let sampler = Sampler { wrap: [Wrap::Clamp; 2], ..Sampler::default() };
+                // The result glows a little, so that it is the brightest number even on a d4's shaded side.
+                let glow = (is_result && piece.kept).then(|| Arc::new(numerals::paint(ink, Vec3::ONE, Vec3::ZERO)));
+                let [base_color_map, emissive_map] =
+                    [Some(image), glow].map(|image| Some(Texture { sampler, ..Texture::new(image?) }));
+                let emissive = Color::Linear(Vec3::splat(if emissive_map.is_some() { 0.45 } else { 0.0 }));
+                Material { name: label, base_color_map, emissive, emissive_map, ..plain }
+            });
+            self.data.materials.len() - 1
+        })
+    }
+}

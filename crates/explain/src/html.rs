@@ -1,0 +1,65 @@
+//! A lesson as one page that needs nothing else.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use math_core::{LatexToMathML, MathCoreConfig, MathDisplay};
+
+use crate::Lesson;
+use crate::step::{Figure, Step};
+
+impl Lesson {
+    /// With its picture, which is a PNG of this size.
+    pub fn html(&self, png: &[u8], size: [u32; 2]) -> String {
+        let (lang, title) = (self.lang.pick("en", "zh-CN"), escaped(&self.title));
+        let (style, figure) = (include_str!("page.css"), figure(self.figure, png, size));
+        let converter = LatexToMathML::new(MathCoreConfig::default()).ok();
+        let steps: String = self.steps.iter().map(|step| section(step, converter.as_ref())).collect();
+        format!(
+            "<!doctype html>\n<html lang=\"{lang}\">\n<meta charset=\"utf-8\">\n\
+             <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+             <title>{title}</title>\n<style>\n{style}</style>\n<h1>{title}</h1>\n{figure}\n<main>\n{steps}</main>\n</html>\n"
+        )
+    }
+}
+
+/// The whole picture, and the pixel's neighbourhood.
+fn figure(Figure { pixel: [x, y], triangle }: Figure, png: &[u8], [width, height]: [u32; 2]) -> String {
+    let points: String = triangle.iter().flatten().map(|corner| format!("{},{} ", corner.x, corner.y)).collect();
+    let (left, top, ring) = (i64::from(x) - 7, i64::from(y) - 7, f64::from(width.max(height)) / 60.0);
+    format!(
+        "<figure>\n<svg viewBox=\"0 0 {width} {height}\"><g id=\"picture\">\
+         <image width=\"{width}\" height=\"{height}\" href=\"data:image/png;base64,{}\"/><polygon points=\"{points}\"/></g>\
+         <circle cx=\"{x}.5\" cy=\"{y}.5\" r=\"{ring:.2}\"/></svg>\n\
+         <svg class=\"near\" viewBox=\"{left} {top} 15 15\"><use href=\"#picture\"/><rect x=\"{x}\" y=\"{y}\" width=\"1\" height=\"1\"/></svg>\n</figure>",
+        BASE64_STANDARD.encode(png)
+    )
+}
+
+fn section(step: &Step, converter: Option<&LatexToMathML>) -> String {
+    let mut html = format!(
+        "<section>\n<h2><span>{}</span> {}</h2>\n<p class=\"why\">{}</p>\n",
+        step.number,
+        step.title,
+        escaped(step.why)
+    );
+    html.extend(step.remarks.iter().map(|remark| format!("<p>{}</p>\n", escaped(remark))));
+    for latex in step.equations.iter().map(|equation| equation.latex()) {
+        let math = converter.and_then(|converter| converter.convert_with_local_state(&latex, MathDisplay::Block).ok());
+        html += &format!(
+            "<div>{}</div>\n",
+            math.map_or_else(|| format!("<code>{}</code>", escaped(&latex)), |math| math.mathml)
+        );
+    }
+    let row = |(index, row): (usize, &Vec<String>)| {
+        let tag = if index == 0 { "th" } else { "td" };
+        format!("<tr>{}</tr>\n", row.iter().map(|cell| format!("<{tag}>{}</{tag}>", escaped(cell))).collect::<String>())
+    };
+    if !step.table.is_empty() {
+        html +=
+            &format!("<div><table>\n{}</table></div>\n", step.table.iter().enumerate().map(row).collect::<String>());
+    }
+    html + "</section>\n"
+}
+
+fn escaped(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}

@@ -1,0 +1,241 @@
+//! Rolling and drawing dice.
+
+use serde::Serialize;
+use stenope_core::Random;
+use stenope_core::glam::{DVec2, DVec3, Vec3Swizzles};
+use stenope_dice::classic::{self, FACES, Pose};
+use stenope_dice::{Throw, table};
+use stenope_export::overlay::Label;
+
+use crate::renderer::Renderer;
+use crate::{
+    Background, Color, DiceOptions, Error, Explanation, Gamma, Lang, Model, Picture, RenderOptions, Shader, Shading,
+    machine,
+};
+
+/// The most tilt that each is for, in degrees. No face can be turned away by more than 54.74.
+const LABELS: [(f64, &str, &str); 6] = [
+    (10.0, "dead on!", "非常正对！"),
+    (20.0, "fairly square", "还挺正的"),
+    (30.0, "a little askew", "有点歪，不过还行"),
+    (40.0, "well askew", "歪的有点多了"),
+    (45.0, "way off", "歪到姥姥家了"),
+    (55.0, "all but corner first", "快拿角对着你了"),
+];
+
+/// One roll, of the classic die or of table dice. It serializes as `stenope dice --json` prints it.
+///
+/// ```
+/// use stenope::{DiceOptions, Lang, Roll};
+///
+/// let roll = Roll::new(&DiceOptions::new().notation("2d6+1".into()).result(vec![3, 5]))?;
+/// assert_eq!(roll.summary(Lang::En), "2d6 [3, 5] + 1 = 9");
+/// let picture = roll.picture()?;
+/// # Ok::<(), stenope::Error>(())
+/// ```
+#[derive(Clone, Debug, Serialize)]
+pub struct Roll {
+    #[serde(flatten)]
+    outcome: Outcome,
+    seed: Option<u64>,
+    #[serde(skip)]
+    state: State,
+    #[serde(skip)]
+    options: DiceOptions,
+}
+
+#[derive(Clone, Debug)]
+enum State {
+    Classic(Box<Pose>),
+    Table(Throw),
+}
+
+/// What a roll came to.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// How the classic die lies. The angles are in degrees, and give the same picture again.
+    #[non_exhaustive]
+    Classic {
+        /// About Y.
+        yaw: f64,
+        /// About X.
+        pitch: f64,
+        /// About Z.
+        roll: f64,
+        /// The pips on the face that is most nearly on top.
+        top: u32,
+        /// The pips on the face that is most nearly toward the camera.
+        front: u32,
+        /// How far that face is turned away.
+        tilt: f64,
+    },
+    /// What table dice show.
+    #[non_exhaustive]
+    Table {
+        /// The sum of all that counts.
+        total: i64,
+        /// In the order of the notation.
+        dice: Vec<Die>,
+    },
+}
+
+/// One table die.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Die {
+    /// 4, 6, 8, 10, 12, 20 or 100.
+    pub sides: u32,
+    /// From 1 to its sides.
+    pub value: u32,
+    /// Whether it counts.
+    pub kept: bool,
+}
+
+impl Roll {
+    /// Rolls what the options leave to chance. Nothing is drawn yet.
+    pub fn new(options: &DiceOptions) -> Result<Self, Error> {
+        options.check()?;
+        let given = [options.yaw, options.pitch, options.roll];
+        let is_chance = options.result.is_none() && given.contains(&None);
+        let seed = is_chance.then(|| options.seed.map_or_else(machine::fresh_seed, Ok)).transpose()?;
+        let mut random = Random::new(seed.unwrap_or(0));
+        let (outcome, state) = if let Some(notation) = &options.notation {
+            let mut throw = Throw::parse(notation).map_err(Error::option)?;
+            throw.roll(&mut random);
+            options.result.iter().try_for_each(|values| throw.show(values)).map_err(Error::option)?;
+            let dice =
+                throw.dice.iter().map(|die| Die { sides: die.sides, value: die.value, kept: die.kept }).collect();
+            (Outcome::Table { total: throw.total(), dice }, State::Table(throw))
+        } else {
+            let chance = Pose::fair_angles(&mut random);
+            let [yaw, pitch, roll] = [0, 1, 2].map(|i| given[i].unwrap_or(chance[i]));
+            let pose = Pose::new([yaw, pitch, roll]);
+            let [top, front] = [DVec3::Y, DVec3::Z].map(|direction| FACES[pose.facing(direction)].0);
+            (
+                Outcome::Classic { yaw, pitch, roll, top, front, tilt: (pose.tilt() * 100.0).round() / 100.0 },
+                State::Classic(pose.into()),
+            )
+        };
+        Ok(Self { outcome, seed, state, options: options.clone() })
+    }
+
+    /// What it came to.
+    pub fn outcome(&self) -> &Outcome {
+        &self.outcome
+    }
+
+    /// The seed that rolls it again. `None` if nothing was left to chance.
+    pub fn seed(&self) -> Option<u64> {
+        self.seed
+    }
+
+    /// Words for how squarely the classic die faces the camera. `None` for table dice.
+    pub fn label(&self, lang: Lang) -> Option<String> {
+        let Outcome::Classic { tilt, .. } = self.outcome else { return None };
+        let usual =
+            || LABELS.map(|(most, english, chinese)| (most, lang.internal().pick(english, chinese).into())).into();
+        let labels: Vec<(f64, String)> =
+            self.options.labels.clone().filter(|labels| !labels.is_empty()).unwrap_or_else(usual);
+        labels.iter().find(|(most, _)| tilt <= *most).or(labels.last()).map(|(_, label)| label.clone())
+    }
+
+    /// What it came to, as lines for a chat.
+    pub fn summary(&self, lang: Lang) -> String {
+        match (&self.outcome, &self.state, self.label(lang)) {
+            (Outcome::Classic { yaw, pitch, roll, top, front, tilt }, _, Some(label)) => lang.internal().pick(
+                format!("🎯 Yaw / pitch / roll: {yaw}° / {pitch}° / {roll}°\n🎲 Toward the camera: {front}\n🔝 On top: {top}\n📐 Tilt: {label} ({tilt:.0}°)"),
+                format!("🎯 偏航Yaw / 俯仰Pitch / 翻滚Roll: {yaw}° / {pitch}° / {roll}°\n🎲 最面向镜头面: {front}点\n🔝 朝上的面: {top}点\n📐 正对程度: {label}（偏转 {tilt:.0}°）"),
+            ),
+            (_, State::Table(throw), _) => throw.to_string(),
+            _ => String::new(),
+        }
+    }
+
+    /// Draws it.
+    pub fn picture(&self) -> Result<Picture, Error> {
+        machine::in_pool(|| {
+            let (model, options) = self.stage()?;
+            let mut picture = model.render(&options)?;
+            if let (State::Classic(pose), Some(true)) = (&self.state, self.options.axis) {
+                label_axes(&mut picture, pose);
+            }
+            Ok(picture)
+        })
+    }
+
+    /// The derivation of the classic die's picture, in those of its ten steps that are wanted. They count from 0.
+    pub fn explain(&self, steps: &[usize], lang: Lang) -> Result<Explanation, Error> {
+        let State::Classic(pose) = &self.state else {
+            return Err(Error::option("steps apply only to the classic die"));
+        };
+        if let Some(step) = steps.iter().find(|&&step| step >= stenope_explain::dice::STEPS) {
+            return Err(Error::option(format_args!("there is no step {step}: they are numbered from 0 to 9")));
+        }
+        machine::in_pool(|| {
+            let ((model, options), picture) = (self.stage()?, self.picture()?);
+            // Clear of every pip, and of the diagonal.
+            let own = FACES[pose.facing(DVec3::Z)].1;
+            let place = on_picture(pose.model * (own * 0.5 + own.yzx() * 0.13), options.pixels());
+            let pixel = [0, 1].map(|axis| (place[axis] as u32).min(options.pixels()[axis] - 1));
+            let mut renderer = Renderer::new(&model, &options)?;
+            let (phong, record) = (renderer.shoot(0)?.1.look().phong, renderer.record(pixel)?);
+            let lesson = stenope_explain::dice::lesson(pose, &phong, &record, pixel, steps, lang.internal());
+            Ok(Explanation { lesson, picture, pixel, sources: Vec::new() })
+        })
+    }
+
+    fn stage(&self) -> Result<(Model, RenderOptions), Error> {
+        let DiceOptions { size, samples, ka, kd, ks, shininess, .. } = self.options;
+        let options = RenderOptions { samples, ka, kd, ks, shininess, ..RenderOptions::new() }.camera(0);
+        match &self.state {
+            State::Table(throw) => {
+                let options = options.size(size.unwrap_or(table::usual_size(&throw.dice)));
+                let ([width, height], mut random) =
+                    (options.pixels().map(f64::from), Random::new(!self.seed.unwrap_or(0)));
+                Ok((Model::of_scene(table::scene(&throw.dice, width / height, &mut random))?, options))
+            }
+            State::Classic(pose) => {
+                let softness = if samples == Some(1) { 0.0 } else { 0.7 };
+                let pips = Shader::new(move |fragment| {
+                    let [uv, across, down] = fragment.0.uv;
+                    classic::shade(uv, (across.abs() + down.abs()).max_element() * softness, fragment.0.color).into()
+                });
+                let options =
+                    options.size(size.unwrap_or([400; 2])).shading(Shading::Phong).light([1.0; 3]).gamma(Gamma::None);
+                let (width, night) = (
+                    (f64::from(options.pixels()[1]) / 200.0).clamp(1.0, 256.0),
+                    Background::Color(Color::rgb(38, 38, 46)),
+                );
+                Ok((
+                    Model::of_scene(pose.scene(self.options.axis == Some(true)))?,
+                    options.background(night).line_width(width).shader(pips),
+                ))
+            }
+        }
+    }
+}
+
+fn on_picture(point: DVec3, size: [u32; 2]) -> DVec2 {
+    let (seen, size) = (point - classic::CAMERA.pose.translation, DVec2::from(size.map(f64::from)));
+    size / 2.0 + DVec2::new(seen.x, -seen.y) / -seen.z * (size.y / 2.0 / libm::tan(classic::FOV / 2.0))
+}
+
+/// Beside the arrowheads, and within the picture.
+fn label_axes(picture: &mut Picture, pose: &Pose) {
+    let size = [picture.width(), picture.height()];
+    let height = f64::from(size[1]) / 15.0;
+    for (axis, text) in ["X", "Y", "Z"].into_iter().enumerate() {
+        let [middle, tip] = [0.0, classic::AXIS_LENGTH].map(|length| on_picture(pose.model.col(axis) * length, size));
+        let outward = (tip - middle).normalize_or(DVec2::X);
+        let at = (tip + (outward.perp() * 0.65 - outward * 0.2) * height)
+            .min(DVec2::from(size.map(f64::from)) - height / 2.0)
+            .max(DVec2::splat(height / 2.0));
+        let color = classic::AXIS_COLORS[axis].extend(1.0).to_array().map(|level| (level * 255.0).round() as u8);
+        for shift in [0, 1] {
+            let label = Label { text, height: height as f32, color, anchor: 0.5, upright: false };
+            label.draw(&mut picture.image, [at.x as i32 + shift, (at.y + height / 4.0) as i32]);
+        }
+    }
+}
