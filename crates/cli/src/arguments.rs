@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use stenope::{DatasetOptions, DiceOptions, Error, Lang, LoadOptions, OptionInfo, RenderOptions, TextOptions};
+use stenope::{
+    CanvasOptions, DatasetOptions, DiceOptions, Error, Lang, LoadOptions, OptionInfo, RenderOptions, TextOptions,
+};
 
 pub(crate) fn command() -> Command {
     let path =
@@ -101,6 +103,7 @@ pub(crate) fn command() -> Command {
         .about("Write a picture as text")
         .arg(input.value_name("IMAGE").help("A PNG, JPEG, WebP, GIF, TGA, BMP or TIFF file. - is standard input"))
         .args(TextOptions::ALL.iter().map(argument));
+    let [draw, sim] = crate::draw::commands(&output);
     let frames =
         Arg::new("frames").long("frames").value_name("N").value_parser(value_parser!(usize)).default_value("20");
     let bench = Command::new("bench")
@@ -128,6 +131,8 @@ pub(crate) fn command() -> Command {
             view,
             explain,
             dice,
+            draw,
+            sim,
             ascii,
             bench,
             completions,
@@ -135,11 +140,11 @@ pub(crate) fn command() -> Command {
         ])
 }
 
-fn switch(name: &'static str, help: &'static str) -> Arg {
+pub(crate) fn switch(name: &'static str, help: &'static str) -> Arg {
     Arg::new(name).long(name).action(ArgAction::SetTrue).help(help)
 }
 
-fn argument(option: &OptionInfo) -> Arg {
+pub(crate) fn argument(option: &OptionInfo) -> Arg {
     let argument = Arg::new(option.name)
         .long(option.name.replace('_', "-"))
         .short((option.name == "size").then_some('s'))
@@ -187,6 +192,10 @@ pub(crate) fn dataset_options(matches: &ArgMatches) -> Result<DatasetOptions, Er
 
 pub(crate) fn dice_options(matches: &ArgMatches) -> Result<DiceOptions, Error> {
     given(matches, DiceOptions::ALL, DiceOptions::set)
+}
+
+pub(crate) fn canvas_options(matches: &ArgMatches) -> Result<CanvasOptions, Error> {
+    given(matches, CanvasOptions::ALL, CanvasOptions::set)
 }
 
 pub(crate) fn lang(matches: &ArgMatches) -> Result<Lang, Error> {

@@ -7,6 +7,7 @@ mod ascii;
 mod batch;
 mod bench;
 mod dice;
+mod draw;
 mod explain;
 mod info;
 mod input;
@@ -38,6 +39,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Some(("view", matches)) => view::run(matches),
         Some(("explain", matches)) => explain::run(matches),
         Some(("dice", matches)) => dice::run(matches),
+        Some(("draw" | "sim", matches)) => draw::run(matches),
         Some(("ascii", matches)) => ascii::run(matches),
         Some(("bench", matches)) => bench::run(matches),
         Some(("completions", matches)) => manual::completions(matches),

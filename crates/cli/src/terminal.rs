@@ -37,6 +37,11 @@ pub(crate) fn fit(
     Ok(drawing.format(format))
 }
 
+/// Refuses a format whose bytes would garble the terminal.
+pub(crate) fn check_format(named: &str) -> Result<(), Failure> {
+    fit(RenderOptions::new(), Some(named), false, true).map(drop)
+}
+
 /// Shows a finished picture, as large as fits.
 pub(crate) fn show(picture: &Picture) -> Result<(), Failure> {
     let (format, (columns, rows)) = (best_format(false), cells());

@@ -2,6 +2,7 @@
 //!
 //! This crate is internal and may change in any release. Use `stenope`.
 
+pub mod brush;
 mod glsl;
 mod movie;
 mod npy;
@@ -16,7 +17,7 @@ pub use glsl::Shadertoy;
 pub use movie::{Apng, Gif};
 pub use npy::npy;
 pub use palette::Palette;
-pub use still::{exr, grey_png, jpeg, png, webp};
+pub use still::{exr, grey_png, heights_png, jpeg, png, webp};
 pub use svg::{Ink, svg};
 pub use terminal::{iterm, kitty, sixel};
 pub use text::{Cells, Text};

@@ -17,6 +17,16 @@ pub fn grey_png(size: [u32; 2], levels: &[u8], out: impl Write) -> io::Result<()
     finish(png_encoder(out, size, png::ColorType::Grayscale), levels)
 }
 
+/// 16-bit grey, from values of 0 to 1.
+pub fn heights_png(size: [u32; 2], heights: &[f32], out: impl Write) -> io::Result<()> {
+    let mut encoder = png_encoder(out, size, png::ColorType::Grayscale);
+    encoder.set_depth(png::BitDepth::Sixteen);
+    finish(
+        encoder,
+        &Vec::from_iter(heights.iter().flat_map(|height| ((height * 65_535.0).round() as u16).to_be_bytes())),
+    )
+}
+
 pub(crate) fn png_encoder<W: Write>(
     out: W,
     [width, height]: [u32; 2],

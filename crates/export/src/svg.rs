@@ -23,7 +23,7 @@ type Point = [i32; 2];
 pub fn svg<'a>(
     [width, height]: [u32; 2],
     ink: Ink,
-    groups: impl Iterator<Item = (&'a str, &'a [[Vec2; 2]])>,
+    groups: impl Iterator<Item = (&'a str, impl AsRef<[[Vec2; 2]]>)>,
     mut out: impl Write,
 ) -> io::Result<()> {
     let paint = |what: &str, [red, green, blue, alpha]: [u8; 4]| {
@@ -50,7 +50,7 @@ pub fn svg<'a>(
             write!(out, "<title>{}</title>", escaped(name))?;
         }
         // Parsers refuse very long attributes.
-        for paths in chains(segments).chunks(2000) {
+        for paths in chains(segments.as_ref()).chunks(2000) {
             write!(out, "<path d=\"")?;
             for (index, [x, y]) in paths.iter().flat_map(|path| path.iter().enumerate()) {
                 write!(

@@ -20,6 +20,7 @@ mod bench;
 mod cache;
 mod dataset;
 mod dice;
+mod drawing;
 mod error;
 mod explanation;
 mod files;
@@ -32,10 +33,12 @@ mod options;
 mod output;
 mod picture;
 mod progress;
+mod reel;
 mod renderer;
 mod scene_file;
 mod shader;
 mod sheet;
+mod simulation;
 mod stage;
 mod target;
 mod wireframe;
@@ -43,16 +46,19 @@ mod wireframe;
 pub use batch::{Batch, Report};
 pub use bench::Bench;
 pub use dice::{Die, Outcome, Roll};
+pub use drawing::{Drawing, DrawingInfo};
 pub use error::{Error, ErrorKind};
 pub use explanation::Explanation;
 pub use info::{AnimationInfo, Bounds, CameraInfo, Info, LampInfo, MaterialInfo, SceneInfo, TextureInfo, VariantInfo};
 pub use machine::with_threads;
 pub use model::{Frames, Model};
 pub use options::{
-    Axis, Background, Color, DatasetOptions, DiceOptions, Environment, Format, Gamma, Hidden, Lang, LoadOptions, Mode,
-    OptionInfo, Pass, RenderOptions, Shading, TextOptions, Tonemap, View,
+    Axis, Background, Basis, CanvasOptions, ClothOptions, Color, DatasetOptions, DiceOptions, Environment, Format,
+    Gamma, Hidden, Lang, LoadOptions, LsystemOptions, MandelbrotOptions, Mode, NoiseOptions, OptionInfo, Palette,
+    ParticlesOptions, Pass, Pattern, RenderOptions, RigidOptions, Shading, TextOptions, Tonemap, TreeOptions, View,
 };
 pub use output::Saved;
 pub use picture::Picture;
 pub use progress::Progress;
 pub use shader::{Fragment, Shader, Texture};
+pub use simulation::{Body, Simulation, State};

@@ -15,7 +15,7 @@ use crate::renderer::Renderer;
 use crate::target::Target;
 use crate::{
     Bench, DatasetOptions, Error, ErrorKind, Explanation, Format, Info, Lang, LoadOptions, Picture, RenderOptions,
-    Saved, dataset, output, scene_file, sheet,
+    Saved, dataset, output, reel, scene_file, sheet,
 };
 
 /// A model in memory, with its textures. Load it once, and render it from any number of views and threads.
@@ -137,13 +137,13 @@ impl Model {
     /// path, each frame gets a file of its own. A file appears whole or not at all, and never over one that was read.
     pub fn save(&self, path: impl AsRef<Path>, options: &RenderOptions) -> Result<Saved, Error> {
         let path = path.as_ref();
-        in_pool(|| output::save(self, &Target::new(path, None), output::format_for(path, options)?, options))
+        in_pool(|| reel::save(self, &Target::new(path, None), reel::format_for(path, options)?, options))
     }
 
     /// Draws to a stream, in the options' format or else as PNG, and returns any warnings. In a format that has no
     /// animation, frames follow one another.
     pub fn write(&self, out: impl Write + Send, options: &RenderOptions) -> Result<Vec<String>, Error> {
-        in_pool(|| output::write(self, out, options))
+        in_pool(|| output::write(&mut reel::Reel::new(self, options, options.format.unwrap_or(Format::Png))?, out))
     }
 
     /// Fills a folder with views from many sides, exact data for each of their pixels, and `transforms.json`.

@@ -2,6 +2,7 @@
 
 mod batch;
 mod dice;
+mod draw;
 mod failures;
 mod formats;
 mod info;

@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use self::plan::{Destination, Job};
 use crate::target::NAME;
 use crate::{
-    DatasetOptions, Error, ErrorKind, Format, LoadOptions, Model, RenderOptions, Saved, dataset, files, machine, output,
+    DatasetOptions, Error, ErrorKind, Format, LoadOptions, Model, RenderOptions, Saved, dataset, files, machine, reel,
 };
 
 /// Pictures or datasets of many models, on all threads. One bad file never stops the rest.
@@ -67,7 +67,7 @@ impl Batch {
             let number = if options.moves() && !format.is_movie() { ".{frame}" } else { "" };
             (Destination::Folder(output, format!("{number}.{}", format.extension())), format)
         } else {
-            (Destination::Pattern(output), output::format_for(output, options)?)
+            (Destination::Pattern(output), reel::format_for(output, options)?)
         };
         check_early(&inputs, options, format)?;
         let makes_folders = matches!(destination, Destination::Folder(..)) || output.to_string_lossy().contains(NAME);
@@ -202,7 +202,7 @@ impl Batch {
         }
         let Saved { outputs, warnings } = match &self.dataset {
             Some(dataset) => model.save_dataset(output, &self.render, dataset),
-            None => output::save(&model, target, self.format, &self.render),
+            None => reel::save(&model, target, self.format, &self.render),
         }?;
         report.outputs = outputs;
         report.warnings.extend(warnings);

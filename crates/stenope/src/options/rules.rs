@@ -111,3 +111,20 @@ pub(super) fn stops(stops: &f64) -> Verdict {
 pub(super) fn positive(count: &u64) -> Verdict {
     require(*count > 0, "at least 1")
 }
+
+pub(super) fn within<const LEAST: i32, const MOST: i32>(value: &(impl Copy + Into<f64>)) -> Result<(), String> {
+    let holds = (f64::from(LEAST)..=f64::from(MOST)).contains(&(*value).into());
+    if holds { Ok(()) } else { Err(format!("from {LEAST} to {MOST}")) }
+}
+
+pub(super) fn place(place: &[f64; 2]) -> Verdict {
+    require(place.iter().all(|part| part.abs() <= 4.0), "within 4 of zero")
+}
+
+pub(super) fn zoom(zoom: &f64) -> Verdict {
+    require(*zoom >= 0.1, "at least 0.1")
+}
+
+pub(super) fn bits(bits: &u32) -> Verdict {
+    require([8, 16].contains(bits), "8 or 16")
+}

@@ -90,7 +90,7 @@ macro_rules! options {
             }
 
             /// Builder methods cannot fail, so their values are checked before use.
-            fn check_each(&self) -> Result<(), $crate::Error> {
+            pub(crate) fn check_each(&self) -> Result<(), $crate::Error> {
                 $($($(if let Some(value) = &self.$name {
                     let wrong = |rule| $crate::Error::option(format_args!("{} must be {rule}, not {value:?}", stringify!($name)));
                     $rule(value).map_err(wrong)?;

@@ -54,6 +54,13 @@ impl Parse for Vec<u32> {
     }
 }
 
+/// Items that are parted by semicolons or lines.
+impl Parse for Vec<String> {
+    fn parse(text: &str) -> Result<Self, String> {
+        Ok(text.split([';', '\n']).map(str::trim).filter(|item| !item.is_empty()).map(Into::into).collect())
+    }
+}
+
 impl Parse for String {
     fn parse(text: &str) -> Result<Self, String> {
         Ok(text.into())
@@ -68,6 +75,12 @@ impl Parse for PathBuf {
 
 fn list<T: FromStr, const N: usize>(text: &str, separators: &[char]) -> Option<[T; N]> {
     text.split(separators).map(|item| item.trim().parse().ok()).collect::<Option<Vec<T>>>()?.try_into().ok()
+}
+
+impl Parse for [f64; 2] {
+    fn parse(text: &str) -> Result<Self, String> {
+        list(text, &[',']).ok_or_else(|| "two numbers, as in -0.5,0".into())
+    }
 }
 
 impl Parse for [f64; 3] {

@@ -58,7 +58,7 @@ pub(super) fn check(entry: Entry, kind: &Kind, name: &str) -> Result<(), Fault> 
             kinds.iter().filter(|kind| fits(entry, kind)).try_for_each(|kind| check(entry, kind, name))
         }
         Kind::Named(_, kind) => check(entry, kind, name),
-        Kind::Switch | Kind::Text | Kind::Word(_) | Kind::Setting => Ok(()),
+        Kind::Switch | Kind::Text | Kind::Word(_) | Kind::Setting(_) => Ok(()),
     }
 }
 
@@ -79,7 +79,7 @@ fn fits(entry: Entry, kind: &Kind) -> bool {
     match (kind, entry.value()) {
         (Kind::Either(kinds), _) => kinds.iter().any(|kind| fits(entry, kind)),
         (Kind::Named(_, kind), _) => fits(entry, kind),
-        (Kind::Setting, value) => !value.is_table() && !value.is_datetime(),
+        (Kind::Setting(_), value) => !value.is_table() && !value.is_datetime(),
         (Kind::Number(..) | Kind::Positive, DeValue::Float(_) | DeValue::Integer(_))
         | (Kind::Index, DeValue::Integer(_))
         | (Kind::Switch, DeValue::Boolean(_))
@@ -102,7 +102,7 @@ fn describe(kind: &Kind) -> String {
         Kind::Text => "text in quotes".into(),
         Kind::Word(words) => format!("one of {words:?}").replace(['[', ']'], ""),
         Kind::CssColor => "a CSS colour such as \"teal\" or \"#30c040\"".into(),
-        Kind::Setting => "a number, a list, text in quotes, or true or false".into(),
+        Kind::Setting(_) => "a number, a list, text in quotes, or true or false".into(),
         Kind::List(Kind::Typed(..) | Kind::Named("object", _), ..) => {
             "a list of tables, each under a heading in double brackets".into()
         }

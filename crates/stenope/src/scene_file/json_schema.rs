@@ -3,7 +3,6 @@
 use serde_json::{Map, Value, json};
 
 use super::schema::{FILE, Key, Kind, MANY};
-use crate::RenderOptions;
 
 type Definitions = Map<String, Value>;
 
@@ -16,7 +15,7 @@ fn of(kind: &Kind, known: &mut Definitions) -> Value {
         Kind::Switch => json!({ "type": "boolean" }),
         Kind::Text | Kind::CssColor => json!({ "type": "string" }),
         Kind::Word(words) => json!({ "enum": words }),
-        Kind::Setting => json!({ "type": ["number", "string", "array"] }),
+        Kind::Setting(_) => json!({ "type": ["number", "string", "array"] }),
         Kind::List(item, fewest, MANY) => json!({ "type": "array", "items": of(item, known), "minItems": fewest }),
         Kind::List(item, fewest, most) => {
             json!({ "type": "array", "items": of(item, known), "minItems": fewest, "maxItems": most })
@@ -47,8 +46,11 @@ fn of(kind: &Kind, known: &mut Definitions) -> Value {
 
 fn table<'a>(keys: impl Iterator<Item = &'a Key> + Clone, known: &mut Definitions) -> Value {
     let property = |key: &Key| {
-        let option = matches!(key.kind, Kind::Setting)
-            .then(|| RenderOptions::ALL.iter().find(|it| it.name == key.name).unwrap());
+        let option = if let Kind::Setting(all) = key.kind {
+            Some(all.iter().find(|it| it.name == key.name).unwrap())
+        } else {
+            None
+        };
         let mut schema =
             of(if option.is_some_and(|option| option.value.is_none()) { &Kind::Switch } else { key.kind }, known);
         schema["description"] = option.map_or(key.help, |option| option.help).into();

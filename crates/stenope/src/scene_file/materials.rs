@@ -5,7 +5,7 @@ use stenope_core::glam::{Affine2, DVec2, Vec3};
 use stenope_core::{AlphaMode, Color, Material, Mesh, Texture};
 
 use super::entry::Entry;
-use super::{Builder, Fault, check};
+use super::{Builder, Fault, check, grown};
 
 impl<'a> Builder<'a> {
     /// The index of the material that an entry names or holds, for a mesh.
@@ -91,16 +91,21 @@ impl<'a> Builder<'a> {
 
     fn texture(&mut self, material: Entry, key: &str) -> Result<Option<Texture>, Fault> {
         let Some(file) = material.get(key) else { return Ok(None) };
-        if !self.images.contains_key(file.text()) {
+        let name = if file.value().is_table() { format!("\0{}", file.0.span().start) } else { file.text().into() };
+        if file.value().is_table() && !self.images.contains_key(&name) {
+            let image = grown::texture(file)?;
+            self.spend(size_of_val(image.pixels()));
+            self.images.insert(name.clone(), image.into());
+        } else if !self.images.contains_key(&name) {
             let (bytes, path) = self.read(file)?;
             let (image, warnings) =
                 stenope_import::read_texture(&bytes, self.limits).map_err(|error| file.failure(error))?;
             self.warn_of(&path, &warnings);
             self.spend(size_of_val(image.pixels()));
-            self.images.insert(file.text().into(), image.into());
+            self.images.insert(name.clone(), image.into());
         }
         let transform =
             Affine2::from_scale(DVec2::from(material.get("repeat").map_or([1.0; 2], Entry::numbers)).as_vec2());
-        Ok(Some(Texture { transform, ..Texture::new(self.images[file.text()].clone()) }))
+        Ok(Some(Texture { transform, ..Texture::new(self.images[&name].clone()) }))
     }
 }

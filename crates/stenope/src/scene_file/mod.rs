@@ -2,6 +2,7 @@
 
 mod check;
 mod entry;
+mod grown;
 #[cfg(test)]
 mod json_schema;
 mod lights;

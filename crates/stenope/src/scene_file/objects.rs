@@ -8,7 +8,7 @@ use stenope_generate::shapes;
 use stenope_import::{Files, NoFiles};
 
 use super::entry::Entry;
-use super::{Builder, Fault, transform};
+use super::{Builder, Fault, grown, transform};
 use crate::{ErrorKind, RenderOptions, framing};
 
 /// A model file that was read, and where its materials start among the scene's.
@@ -41,6 +41,11 @@ impl<'a> Builder<'a> {
                 let tube = object.number_or("tube_radius", radius / 4.0) / radius;
                 (self.shared_mesh(object, &format!("torus {tube}"), || shapes::torus(tube))?, DVec3::splat(radius))
             }
+            "plant" => (self.own_mesh(object, grown::plant(object)?)?, DVec3::splat(object.number_or("height", 2.0))),
+            "terrain" => (
+                self.own_mesh(object, grown::terrain(object)?)?,
+                object.vector_or("size", DVec3::new(2.0, 0.5, 2.0)) * DVec3::new(0.5, 1.0, 0.5),
+            ),
             _ => (self.polygons(object)?.into(), DVec3::ONE),
         };
         let placement = placement
@@ -60,11 +65,15 @@ impl<'a> Builder<'a> {
         make: impl FnOnce() -> MeshData,
     ) -> Result<Arc<Mesh>, Fault> {
         if !self.meshes.contains_key(name) {
-            let mesh = Mesh::new(make()).map_err(|error| object.failure(error))?;
-            self.spend_on(object, &mesh)?;
-            self.meshes.insert(name.into(), mesh.into());
+            let mesh = self.own_mesh(object, make())?;
+            self.meshes.insert(name.into(), mesh);
         }
         Ok(self.meshes[name].clone())
+    }
+
+    fn own_mesh(&mut self, object: Entry, data: MeshData) -> Result<Arc<Mesh>, Fault> {
+        let mesh = Mesh::new(data).map_err(|error| object.failure(error))?;
+        self.spend_on(object, &mesh).map(|()| mesh.into())
     }
 
     fn spend_on(&mut self, object: Entry, mesh: &Mesh) -> Result<(), Fault> {

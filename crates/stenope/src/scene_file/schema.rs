@@ -2,6 +2,7 @@
 //! Keys may be added, and none may ever go or change its meaning.
 
 use self::Kind::*;
+use crate::{LsystemOptions, NoiseOptions, OptionInfo, RenderOptions};
 
 pub(super) enum Kind {
     /// Within these bounds.
@@ -13,7 +14,7 @@ pub(super) enum Kind {
     Word(&'static [&'static str]),
     CssColor,
     /// The option of the same name, as the command line would take it.
-    Setting,
+    Setting(#[cfg_attr(not(test), expect(dead_code, reason = "it goes into the JSON Schema"))] &'static [OptionInfo]),
     /// From so many to so many.
     List(&'static Kind, usize, usize),
     Table(&'static [Key]),
@@ -47,7 +48,7 @@ const fn required(name: &'static str, kind: &'static Kind, help: &'static str) -
 }
 
 macro_rules! settings {
-    ($($name:ident)*) => { Table(&[$(key(stringify!($name), &Setting, "")),*]) };
+    ($options:ident: $($name:ident)* $(, $other:expr)*) => { Table(&[$(key(stringify!($name), &Setting($options::ALL), ""),)* $($other),*]) };
 }
 
 pub(super) const HUGE: f64 = 1e30;
@@ -67,7 +68,7 @@ pub(super) static FILE: Kind = Table(&[
     key("render", &RENDER, "Defaults for the options of the same names. Flags override them."),
     key(
         "camera",
-        &settings!(eye target view fov ortho aperture focus),
+        &settings!(RenderOptions: eye target view fov ortho aperture focus),
         "The camera. Without an eye, it frames the scene.",
     ),
     key(
@@ -81,8 +82,17 @@ pub(super) static FILE: Kind = Table(&[
 ]);
 
 static RENDER: Kind = settings!(
-    size mode samples background gamma shading color point_size ground edges axes line_width hidden roughness metallic
+    RenderOptions: size mode samples background gamma shading color point_size ground edges axes line_width hidden roughness metallic
     no_ao no_shadows tonemap exposure bounces seed denoise light ka kd ks shininess
+);
+
+static NOISE: Kind =
+    Named("noise", &settings!(NoiseOptions: preset basis pattern scale octaves gain lacunarity z palette seed));
+
+static PLANT: Kind = settings!(
+    LsystemOptions: preset axiom rule iterations angle draws color thickness seed,
+    key("center", &VECTOR, "Where it stands. Default: the origin."),
+    key("height", &Positive, "Its longest side. Default: 2.")
 );
 
 static SKY: Kind = Table(&[
@@ -139,7 +149,7 @@ static MATERIAL: Kind = Named(
             &COLOR,
             "The base colour. Default: white under a texture and for glass, or else the color option.",
         ),
-        key("texture", &Text, "A picture that multiplies the colour."),
+        key("texture", &Either(&[&Text, &NOISE]), "A picture, or noise, that multiplies the colour."),
         key("normal_map", &Text, "A picture of normals, as in glTF."),
         key("repeat", &AREA, "How often the pictures repeat across and down. Default: 1."),
         key("metallic", &SHARE, "Default: 0."),
@@ -251,6 +261,17 @@ static OBJECT: Kind = Named(
                     key("smooth", &Switch, "Whether gentle bends are shaded as curves. Default: true."),
                 ]),
                 "Polygons.",
+            ),
+            key("plant", &PLANT, "An L-system as stems and leaves. Default: the sapling."),
+            key(
+                "terrain",
+                &Table(&[
+                    key("center", &VECTOR, "The middle of its sea. Default: the origin."),
+                    key("size", &VOLUME, "Its width, height and depth. Default: 2, 0.5, 2."),
+                    key("detail", &Number(1.0, 2048.0), "Squares along a side. Default: 256."),
+                    key("noise", &NOISE, "Its heights and colours. Default: the terrain preset."),
+                ]),
+                "A landscape.",
             ),
             key(
                 "model",

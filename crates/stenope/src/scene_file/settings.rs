@@ -6,16 +6,13 @@ use toml::de::DeValue;
 
 use super::entry::Entry;
 use super::{Builder, Fault};
-use crate::{Background, Environment, Mode, RenderOptions, machine};
+use crate::{Background, Environment, Error, Mode, OptionInfo, RenderOptions, machine};
 
 impl Builder<'_> {
     pub(super) fn settings(&mut self) -> Result<RenderOptions, Fault> {
         let mut options = RenderOptions::new();
         for table in ["render", "camera"].into_iter().filter_map(|name| self.root.get(name)) {
-            for (key, value) in table.pairs() {
-                let text = spelled(value, if *key.get_ref() == "size" { "x" } else { "," });
-                options.set(key.get_ref(), &text).map_err(|error| value.fault(error))?;
-            }
+            apply(table, RenderOptions::ALL, |name, text| options.set(name, text))?;
         }
         // A lens and the like may wait for a flag that asks for the path tracer.
         let mut traced = RenderOptions { mode: options.mode.or(Some(Mode::Trace)), ..options.clone() };
@@ -52,6 +49,25 @@ impl Builder<'_> {
             _ => Err(sky.fault("the sky needs one of: a color, a top and a bottom, or a file")),
         }
     }
+}
+
+/// Sets each of the table's keys that is one of the options.
+pub(super) fn apply(
+    table: Entry,
+    all: &[OptionInfo],
+    mut set: impl FnMut(&str, &str) -> Result<(), Error>,
+) -> Result<(), Fault> {
+    for (key, value) in
+        table.pairs().into_iter().filter(|(key, _)| all.iter().any(|option| option.name == *key.get_ref()))
+    {
+        let separator = match *key.get_ref() {
+            "size" => "x",
+            "rule" => ";",
+            _ => ",",
+        };
+        set(key.get_ref(), &spelled(value, separator)).map_err(|error| value.fault(error))?;
+    }
+    Ok(())
 }
 
 /// As on the command line.

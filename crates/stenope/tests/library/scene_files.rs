@@ -135,3 +135,15 @@ fn a_file_from_a_windows_editor_reads_the_same() {
         assert_eq!(Model::from_reader(bytes, &LoadOptions::new()).unwrap().info(), obj(text).info());
     }
 }
+
+#[test]
+fn plants_terrain_and_noise_have_the_sizes_that_they_are_given() {
+    let info = |object: &str| {
+        let text = format!("version = 1\n[[objects]]\n{object}");
+        stenope::Model::from_reader(text.as_bytes(), &stenope::LoadOptions::new()).unwrap().info()
+    };
+    let plant = info("type = 'plant'\naxiom = 'F'\nrule = ['F=FF']\niterations = 2\nheight = 3");
+    assert!(plant.triangles == 4 * 12 && (plant.size.unwrap()[1] - 3.0).abs() < 1e-6);
+    let land = info("type = 'terrain'\ndetail = 10\nsize = [4, 1, 6]\nmaterial = { texture = { preset = 'marble' } }");
+    assert_eq!((land.triangles, land.size.unwrap()[0], land.size.unwrap()[2], land.textures.len()), (200, 4.0, 6.0, 1));
+}

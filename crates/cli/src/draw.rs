@@ -1,0 +1,112 @@
+//! `stenope draw` and `stenope sim`.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use clap::{Arg, ArgAction, ArgMatches, Command};
+use serde_json::json;
+use stenope::{CanvasOptions, Drawing, DrawingInfo};
+
+use crate::report::{self, Failure, Status};
+use crate::{arguments, terminal};
+
+/// These may be given many times.
+const LISTS: [&str; 2] = ["rule", "body"];
+
+pub(crate) fn commands(output: &Arg) -> [Command; 2] {
+    let kind = |info: &DrawingInfo| {
+        let is_idle = |name| match name {
+            "background" => ["mandelbrot", "noise"].contains(&info.name),
+            "seconds" | "fps" => !info.is_simulation && info.name != "mandelbrot",
+            _ => false,
+        };
+        let names = Vec::from_iter(info.presets().map(|(name, _)| name)).join(", ");
+        Command::new(info.name)
+            .about(info.help)
+            .after_help(format!("Presets, of which the first is the default: {names}"))
+            .arg(
+                output
+                    .clone()
+                    .help("A file, in which {frame} is filled in, or - for standard output. Default: the terminal"),
+            )
+            .arg(arguments::switch("list-presets", "Print the presets and what sets each apart"))
+            .args(
+                info.options
+                    .iter()
+                    .chain(CanvasOptions::ALL)
+                    .filter(|option| !is_idle(option.name))
+                    .map(arguments::argument),
+            )
+            .mut_args(|argument| {
+                if LISTS.contains(&argument.get_id().as_str()) { argument.action(ArgAction::Append) } else { argument }
+            })
+    };
+    [("draw", "Draw fractals, plants and noise", false), ("sim", "Simulate particles, cloth and rigid bodies", true)]
+        .map(|(name, about, moves)| {
+            let kinds = Drawing::ALL.iter().filter(|info| info.is_simulation == moves);
+            Command::new(name)
+                .about(about)
+                .subcommand_required(true)
+                .arg_required_else_help(true)
+                .subcommands(kinds.map(kind))
+        })
+}
+
+pub(crate) fn run(matches: &ArgMatches) -> Result<Status, Failure> {
+    let chosen = Drawing::ALL.iter().find_map(|info| Some((info, matches.subcommand_matches(info.name)?)));
+    let (info, matches) = chosen.ok_or_else(|| Failure::usage("no kind was given"))?;
+    let (as_json, output) = (matches.get_flag("json"), matches.get_one::<PathBuf>("output"));
+    if matches.get_flag("list-presets") {
+        let line = |(name, settings)| {
+            if as_json {
+                json!({"name": name, "settings": settings}).to_string()
+            } else {
+                format!("{name:15} {settings}").trim_end().into()
+            }
+        };
+        return info.presets().map(line).try_for_each(report::print).map(|()| Status::Done);
+    }
+    let texts = info.options.iter().filter_map(|option| {
+        Some((option.name, Vec::from_iter(matches.get_many::<String>(option.name)?.map(String::as_str)).join("\n")))
+    });
+    let texts = Vec::from_iter(texts);
+    let drawing =
+        Drawing::from_text(info.name, &Vec::from_iter(texts.iter().map(|(name, text)| (*name, text.as_str()))))?;
+    let (canvas, format) = (arguments::canvas_options(matches)?, arguments::text(matches, "format"));
+    let is_streamed = output.map_or(format.is_some(), |path| path == "-");
+    let (outputs, warnings) = match output {
+        _ if is_streamed && as_json => {
+            return Err(Failure::usage("the picture and --json cannot both go to standard output"));
+        }
+        Some(path) if !is_streamed => drawing.save(path, &canvas).map(|saved| (saved.outputs, saved.warnings))?,
+        None if as_json && info.is_simulation => Default::default(),
+        _ if io::stdout().is_terminal() && format.is_none() => {
+            let picture = drawing.picture(&canvas)?;
+            terminal::show(&picture)?;
+            (Vec::new(), picture.warnings().to_vec())
+        }
+        _ if is_streamed => {
+            format.filter(|_| io::stdout().is_terminal()).map(terminal::check_format).transpose()?;
+            (Vec::new(), drawing.write(io::stdout(), &canvas)?)
+        }
+        _ => return Err(Failure::usage("give -o a file's name, or - for standard output")),
+    };
+    report::warn(info.name, &warnings);
+    if as_json && info.is_simulation {
+        for (frame, state) in drawing.states(&canvas)?.enumerate() {
+            report::print(serde_json::to_string(&Frame { frame, state }).map_err(Failure::new)?)?;
+        }
+    } else if as_json {
+        report::print(
+            json!({"outputs": Vec::from_iter(outputs.iter().map(|path| path.to_string_lossy())), "warnings": warnings}),
+        )?;
+    }
+    Ok(Status::Done)
+}
+
+#[derive(serde::Serialize)]
+struct Frame {
+    frame: usize,
+    #[serde(flatten)]
+    state: stenope::State,
+}

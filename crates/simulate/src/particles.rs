@@ -1,0 +1,222 @@
+//! Particles under gravity, wind and a pull to the middle. They do not meet each other.
+
+use std::f64::consts::TAU;
+
+use rayon::prelude::*;
+use stenope_core::glam::{DVec2, Vec2};
+use stenope_core::{Limit, Random};
+
+use crate::ROOM;
+
+/// Seconds in a step.
+pub const STEP: f64 = 1.0 / 60.0;
+/// Within about this distance of the middle, the pull falls off so that a galaxy turns as one.
+const CORE: f32 = 220.0;
+
+/// Where particles come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Emitter {
+    /// All at once, from the middle.
+    Burst,
+    /// Evenly over a lifetime, from near the floor, and again when each dies.
+    Fountain,
+    /// On three spiral arms, in orbit.
+    Galaxy,
+}
+
+/// What a swarm is made from.
+#[derive(Clone, Copy, Debug)]
+#[expect(missing_docs, reason = "the options of the same names say it all")]
+pub struct Setup {
+    pub emitter: Emitter,
+    pub count: u32,
+    pub speed: f64,
+    pub variation: f64,
+    /// In radians.
+    pub spread: f64,
+    pub gravity: f64,
+    pub wind: f64,
+    pub drag: f64,
+    pub mass: f64,
+    pub attraction: f64,
+    pub lifetime: f64,
+    pub restitution: f64,
+    pub walls: bool,
+    pub seed: u64,
+}
+
+/// One particle.
+#[derive(Clone, Copy, Debug)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub struct Particle {
+    pub position: Vec2,
+    /// Where it was a step ago.
+    pub previous: Vec2,
+    pub velocity: Vec2,
+    /// The share of its life that has gone. It is alive from 0 up to 1.
+    pub age: f32,
+    /// From 0 to 1: its choice of colour.
+    pub shade: f32,
+}
+
+impl Particle {
+    /// Whether it has been born and has not died.
+    #[inline]
+    pub fn is_alive(&self) -> bool {
+        (0.0..1.0).contains(&self.age)
+    }
+}
+
+/// All the particles.
+#[derive(Clone, Debug)]
+pub struct Swarm {
+    setup: Setup,
+    /// The living and the others.
+    pub particles: Vec<Particle>,
+    steps: u64,
+}
+
+impl Swarm {
+    /// At time zero.
+    pub fn new(setup: Setup) -> Self {
+        let wait = if setup.emitter == Emitter::Fountain { -1.0 / setup.count as f32 } else { 0.0 };
+        let particles = (0..setup.count)
+            .into_par_iter()
+            .map(|index| Particle { age: wait * index as f32 + 0.0, ..setup.emit(index.into()) })
+            .collect();
+        Self { setup, particles, steps: 0 }
+    }
+
+    /// Goes on by [`STEP`].
+    pub fn step(&mut self) {
+        let (setup, time) = (&self.setup, STEP as f32);
+        let (gravity, wind) = (Vec2::new(0.0, -setup.gravity as f32), Vec2::new(setup.wind as f32, 0.0));
+        // The share of a particle's speed through the air that it keeps, which is exact at any length of step.
+        let (kept, ageing) = (libm::exp(-setup.drag / setup.mass * STEP) as f32, (STEP / setup.lifetime) as f32);
+        let (room, bounce) = (ROOM.as_vec2(), -setup.restitution as f32);
+        self.steps += 1;
+        self.particles.par_iter_mut().with_min_len(8192).enumerate().for_each(|(index, particle)| {
+            let was_alive = particle.is_alive();
+            (particle.previous, particle.age) = (particle.position, particle.age + ageing);
+            if particle.age >= 1.0 && setup.emitter == Emitter::Fountain {
+                *particle = Particle { age: particle.age.fract(), ..setup.emit(self.steps << 32 | index as u64) };
+            } else if was_alive {
+                // Leapfrog: exact for a constant force, and orbits neither grow nor decay.
+                let halfway = particle.position + particle.velocity * (time / 2.0);
+                particle.velocity = (particle.velocity - wind) * kept + wind + (gravity + setup.pull(halfway)) * time;
+                particle.position = halfway + particle.velocity * (time / 2.0);
+                for axis in (0..2).filter(|_| setup.walls) {
+                    let wall = particle.position[axis].between(0.0, room[axis]);
+                    if wall != particle.position[axis] {
+                        particle.position[axis] =
+                            (wall + (particle.position[axis] - wall) * bounce).between(0.0, room[axis]);
+                        particle.velocity[axis] *= bounce;
+                    }
+                }
+            }
+        });
+    }
+}
+
+impl Setup {
+    /// Far out, it holds an orbit at the speed that `attraction` gives.
+    #[inline]
+    fn pull(&self, position: Vec2) -> Vec2 {
+        let inward = ROOM.as_vec2() / 2.0 - position;
+        inward * ((self.attraction * self.attraction) as f32 / (inward.length_squared() + CORE * CORE))
+    }
+
+    fn emit(&self, key: u64) -> Particle {
+        let mut random = Random::new(Random::new(self.seed).bits() ^ key);
+        let heading = DVec2::from_angle(TAU / 4.0 + self.spread * random.between(-0.5, 0.5));
+        let (thrown, shade) = (heading * self.speed * (1.0 - self.variation * random.share()), random.share());
+        let (position, velocity, shade) = match self.emitter {
+            Emitter::Burst => (ROOM / 2.0, thrown, shade),
+            Emitter::Fountain => (DVec2::new(ROOM.x / 2.0, 50.0), thrown, shade),
+            Emitter::Galaxy => {
+                let (along, scatter) = (
+                    shade * shade.sqrt(),
+                    DVec2::from_angle(random.between(0.0, TAU)) * random.share() * random.share(),
+                );
+                // The arms trail.
+                let outward = DVec2::from_angle((key % 3) as f64 / 3.0 * TAU - along * 5.0) * (8.0 + 250.0 * along)
+                    + scatter * 42.0;
+                let turning = self.attraction / (outward.length_squared() + f64::from(CORE * CORE)).sqrt();
+                (ROOM / 2.0 + outward, outward.perp() * turning + thrown, along)
+            }
+        };
+        Particle {
+            position: position.as_vec2(),
+            previous: position.as_vec2(),
+            velocity: velocity.as_vec2(),
+            age: 0.0,
+            shade: shade as f32,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FREE: Setup = Setup {
+        emitter: Emitter::Burst,
+        count: 50,
+        speed: 300.0,
+        variation: 0.5,
+        spread: TAU,
+        gravity: 0.0,
+        wind: 0.0,
+        drag: 0.0,
+        mass: 1.0,
+        attraction: 0.0,
+        lifetime: 100.0,
+        restitution: 0.8,
+        walls: false,
+        seed: 1,
+    };
+
+    /// Each particle at the start and after some seconds.
+    fn run(setup: Setup, seconds: f64) -> Vec<(Particle, Particle)> {
+        let mut swarm = Swarm::new(setup);
+        let start = swarm.particles.clone();
+        (0..(seconds / STEP).round() as u32).for_each(|_| swarm.step());
+        start.into_iter().zip(swarm.particles).collect()
+    }
+
+    #[test]
+    fn a_throw_is_a_parabola() {
+        for (start, end) in run(Setup { gravity: 200.0, ..FREE }, 2.0) {
+            assert!(end.position.abs_diff_eq(start.position + start.velocity * 2.0 - Vec2::Y * 400.0, 0.02));
+        }
+    }
+
+    #[test]
+    fn speed_through_the_air_decays_by_drag_over_mass() {
+        for (start, end) in run(Setup { drag: 3.0, mass: 2.0, wind: 40.0, ..FREE }, 1.0) {
+            assert!(
+                (end.velocity - Vec2::X * 40.0).abs_diff_eq((start.velocity - Vec2::X * 40.0) * libm::expf(-1.5), 0.01)
+            );
+        }
+    }
+
+    #[test]
+    fn walls_hold_and_a_fountain_stays_full() {
+        let fountain =
+            run(Setup { emitter: Emitter::Fountain, gravity: 900.0, walls: true, lifetime: 2.0, ..FREE }, 5.0);
+        assert!(fountain.iter().all(|(_, end)| end.is_alive()
+            && end.position.cmpge(Vec2::ZERO).all()
+            && end.position.cmple(ROOM.as_vec2()).all()));
+        assert!(run(Setup { lifetime: 1.0, ..FREE }, 1.1).iter().all(|(_, end)| !end.is_alive()));
+    }
+
+    #[test]
+    fn a_galaxy_turns_on_circles() {
+        for (start, end) in run(Setup { emitter: Emitter::Galaxy, speed: 0.0, attraction: 200.0, ..FREE }, 2.0) {
+            let [before, after] = [start, end].map(|particle| particle.position - ROOM.as_vec2() / 2.0);
+            assert!(
+                (after.length() / before.length() - 1.0).abs() < 1e-3 && (1.0..1.9).contains(&before.angle_to(after))
+            );
+        }
+    }
+}
