@@ -53,7 +53,8 @@ pub(crate) fn commands(output: &Arg) -> [Command; 2] {
 }
 
 pub(crate) fn run(matches: &ArgMatches) -> Result<Status, Failure> {
-    let chosen = Drawing::ALL.iter().find_map(|info| Some((info, matches.subcommand_matches(info.name)?)));
+    let chosen =
+        matches.subcommand().and_then(|(name, own)| Some((Drawing::ALL.iter().find(|info| info.name == name)?, own)));
     let (info, matches) = chosen.ok_or_else(|| Failure::usage("no kind was given"))?;
     let (as_json, output) = (matches.get_flag("json"), matches.get_one::<PathBuf>("output"));
     if matches.get_flag("list-presets") {

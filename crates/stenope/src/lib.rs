@@ -31,6 +31,7 @@ mod model;
 mod motion;
 mod options;
 mod output;
+mod passes;
 mod picture;
 mod progress;
 mod reel;
@@ -58,6 +59,7 @@ pub use options::{
     ParticlesOptions, Pass, Pattern, RenderOptions, RigidOptions, Shading, TextOptions, Tonemap, TreeOptions, View,
 };
 pub use output::Saved;
+pub use passes::Passes;
 pub use picture::Picture;
 pub use progress::Progress;
 pub use shader::{Fragment, Shader, Texture};

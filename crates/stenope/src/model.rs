@@ -6,7 +6,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use stenope_core::{Scene, SceneError};
+use stenope_core::glam::{DAffine3, DMat4};
+use stenope_core::{Scene, SceneData, SceneError};
 use stenope_import::{Files, Folder, NoFiles};
 
 use crate::cache::Cache;
@@ -14,8 +15,8 @@ use crate::machine::in_pool;
 use crate::renderer::Renderer;
 use crate::target::Target;
 use crate::{
-    Bench, DatasetOptions, Error, ErrorKind, Explanation, Format, Info, Lang, LoadOptions, Picture, RenderOptions,
-    Saved, dataset, output, reel, scene_file, sheet,
+    Bench, DatasetOptions, Error, ErrorKind, Explanation, Format, Info, Lang, LoadOptions, Passes, Picture,
+    RenderOptions, Saved, dataset, output, reel, scene_file, sheet,
 };
 
 /// A model in memory, with its textures. Load it once, and render it from any number of views and threads.
@@ -116,6 +117,26 @@ impl Model {
                 Renderer::new(self, options)?.into_picture()
             }
         })
+    }
+
+    /// Depth, normals and ids for the picture that [`Model::render`] draws.
+    pub fn passes(&self, options: &RenderOptions) -> Result<Passes, Error> {
+        in_pool(|| Passes::of(self, options))
+    }
+
+    /// Its surfaces at rest, moved by the first three rows of a matrix for column vectors. Meshes are shared, and
+    /// lamps and cameras stay where they are.
+    pub fn transformed(&self, [x, y, z]: [[f64; 4]; 3]) -> Result<Self, Error> {
+        let matrix = DAffine3::from_mat4(DMat4::from_cols_array_2d(&[x, y, z, [0.0, 0.0, 0.0, 1.0]]).transpose());
+        let mut data = SceneData::clone(&self.content.scene);
+        data.nodes
+            .iter_mut()
+            .filter(|node| node.parent.is_none())
+            .for_each(|node| node.transform = matrix * node.transform);
+        let mut model = Self { cache: Arc::default(), ..self.clone() };
+        let scene = in_pool(|| Scene::new(data).map_err(Error::option))?;
+        (model.content.scene, model.content.rig) = (scene.into(), None);
+        Ok(model)
     }
 
     /// Draws a picture, and tells how one of its pixels got its colour. The pixel is a column and a row from the top left.

@@ -10,6 +10,7 @@ pub(crate) const NAME: &str = "{name}";
 
 /// A path, in the pieces between which a frame's number goes. A model's name is never searched for a placeholder.
 #[derive(Clone, Debug)]
+#[cfg_attr(any(unix, windows), derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Target(Vec<OsString>);
 
 impl Target {

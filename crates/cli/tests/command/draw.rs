@@ -56,9 +56,11 @@ fn rules_of_ones_own_draw_what_the_preset_does() {
 
 #[test]
 fn a_height_map_has_sixteen_bits() {
-    let map =
-        image::load_from_memory(&Scratch::new().quietly("draw noise --preset terrain --bits 16 -s 64 -o -")).unwrap();
-    assert!(std::collections::BTreeSet::from_iter(map.as_luma16().unwrap().iter()).len() > 1000);
+    let file = Scratch::new().quietly("draw noise --preset terrain --bits 16 -s 64 -o -");
+    let mut map = png::Decoder::new(std::io::Cursor::new(file)).read_info().unwrap();
+    let mut bytes = [0; 2 * 64 * 64];
+    assert_eq!(map.next_frame(&mut bytes).unwrap().bit_depth, png::BitDepth::Sixteen);
+    assert!(std::collections::BTreeSet::from_iter(bytes.chunks(2)).len() > 1000);
 }
 
 #[test]

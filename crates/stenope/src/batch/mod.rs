@@ -1,6 +1,8 @@
 //! Many models in one run.
 
 mod plan;
+#[cfg(any(unix, windows))]
+mod task;
 mod weight;
 
 use std::collections::{BTreeMap, HashSet};
@@ -192,9 +194,7 @@ impl Batch {
         if report.skipped {
             return Ok(());
         }
-        if !guarded.is_empty() && output.canonicalize().is_ok_and(|output| guarded.contains(&output)) {
-            return Err(Error::new(ErrorKind::Io, files::IS_INPUT).in_file(&output));
-        }
+        check_guard(&output, guarded)?;
         let model = Model::open_with(&job.input, &self.load)?;
         report.warnings = model.warnings().to_vec();
         if self.makes_folders {
@@ -213,4 +213,9 @@ impl Batch {
 /// Finds contradictions before any work, unless a scene file's own settings could resolve them.
 fn check_early(inputs: &[PathBuf], options: &RenderOptions, format: Format) -> Result<(), Error> {
     if inputs.iter().any(|input| weight::is_scene(input)) { Ok(()) } else { options.for_format(format).map(drop) }
+}
+
+fn check_guard(output: &Path, guarded: &HashSet<PathBuf>) -> Result<(), Error> {
+    let is_guarded = !guarded.is_empty() && output.canonicalize().is_ok_and(|output| guarded.contains(&output));
+    if is_guarded { Err(Error::new(ErrorKind::Io, files::IS_INPUT).in_file(output)) } else { Ok(()) }
 }

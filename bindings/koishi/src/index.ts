@@ -1,0 +1,82 @@
+// The dice command.
+import { h, type Context, type Session } from "koishi";
+import type { Lang, Options } from "stenope";
+import { RANGES, STEPS, type Config } from "./config.js";
+import { LOCALES } from "./locales.js";
+import { sendMarkdown, type Say } from "./qq.js";
+import { Roller } from "./roller.js";
+
+export { Config } from "./config.js";
+export { usage } from "./locales.js";
+export const name = "stenope-dice";
+
+type Given = Partial<Record<keyof typeof RANGES, number>> & { axis?: boolean; mdSteps?: string };
+
+/** Koishi takes a leading minus for an option, and would give a bare -a the next word. */
+function protect(tokens: { content: string; quoted: boolean }[]): void {
+  for (const [index, token] of [...tokens.entries()].reverse()) {
+    if (/^-(\.?\d|d\d|$)/i.test(token.content)) token.quoted = true;
+    if (!["-a", "--axis"].includes(token.content)) continue;
+    const value = /^(true|false)$/i.test(tokens[index + 1]?.content ?? "") ? tokens.splice(index + 1, 1)[0].content : "true";
+    token.content = `--axis=${value.toLowerCase()}`;
+  }
+}
+
+/** What to roll, or else words for why not. */
+function request(words: string[], given: Given, config: Config, say: Say): Options | string {
+  const lighting = { ...config, ...given };
+  for (const [key, [least, most]] of Object.entries(RANGES)) {
+    const value = lighting[key as keyof typeof RANGES];
+    if (!(value >= least && value <= most)) return say("range", key, least, most);
+  }
+  if (words.some((word) => Number.isNaN(Number(word)))) return { notation: words.join(" ") };
+  if (words.length > 3) return say("angles");
+  const [[yaw, pitch, roll], { ambient: ka, diffuse: kd, specular: ks, shininess }] = [words.map(Number), lighting];
+  return { yaw, pitch, roll, ka, kd, ks, shininess, axis: given.axis ?? config.showAxis, size: [config.width, config.height] };
+}
+
+function chosenSteps(list: string | undefined, config: Config): number[] {
+  const asked = (list ?? "").split(/[,，]/).filter((step) => /^\s*\d\s*$/.test(step)).map(Number);
+  return [...new Set(asked.length ? asked : config.diceMarkdownSteps.map((key) => STEPS.indexOf(key)))].sort();
+}
+
+export function apply(ctx: Context, config: Config): void {
+  const [roller, logger] = [new Roller(), ctx.logger(name)];
+  const command = ctx
+    .command(`${config.diceCommandName} [...dice:string]`)
+    .alias("骰子")
+    .option("axis", "-a <on:string>")
+    .option("ambient", "--ka <k:number>")
+    .option("diffuse", "--kd <k:number>")
+    .option("specular", "--ks <k:number>")
+    .option("shininess", "-p <p:number>")
+    .option("mdSteps", "<steps:string>");
+  const parse = command.parse.bind(command);
+  command.parse = (argv, ...rest) => {
+    if (typeof argv !== "string") protect(argv.tokens ?? []);
+    return parse(argv, ...rest);
+  };
+  for (const [locale, words] of Object.entries(LOCALES)) ctx.i18n.define(locale, `commands.${command.name}`, words);
+  ctx.on("dispose", () => roller.stop());
+
+  async function roll(session: Session, given: Given, words: string[]): Promise<void> {
+    const say: Say = (key, ...values) => h.unescape(session.text(`commands.${command.name}.messages.${key}`, values));
+    const reply = (...parts: h[]) => session.send([...(config.enableQuote && session.messageId ? [h.quote(session.messageId)] : []), ...parts]);
+    const options = roller.isBusy ? say("busy") : request(words, given, config, say);
+    if (typeof options === "string") return void (await reply(h.text(options)));
+
+    const hasMarkdown = config.enableQQMarkdown && ["qq", "qqguild"].includes(session.platform) && !options.notation;
+    const labels = config.faceLabels.map(({ angle, text }) => [angle ?? 0, text ?? ""] as const);
+    const job = { options, words: { lang: say("lang") as Lang, labels }, steps: hasMarkdown ? chosenSteps(given.mdSteps, config) : [] };
+    const drawn = await roller.roll(job).catch((error) => logger.warn(error));
+    if (!drawn || "refusal" in drawn) return void (await reply(h.text(drawn ? say("refused", drawn.refusal) : say("failed"))));
+
+    const lines = options.notation ? [drawn.summary] : config.showRenderInfo ? [say("time", drawn.ms), drawn.summary] : [];
+    await reply(h.image(Buffer.from(drawn.png), "image/png"), ...(lines.length ? [h.text(lines.join("\n"))] : []));
+    if (hasMarkdown) await sendMarkdown(session, config, drawn, say).catch((error) => logger.warn("the Markdown was not sent: %s", error));
+  }
+
+  command.action(async ({ session, options: { axis, ...rest } = {} }, ...words) => {
+    if (session) await roll(session as Session, { ...rest, axis: axis === undefined ? undefined : !/^(false|0)$/.test(axis) }, words);
+  });
+}

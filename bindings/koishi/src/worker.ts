@@ -1,0 +1,33 @@
+// Rolls and draws, away from the bot's thread.
+import { parentPort } from "node:worker_threads";
+import { dice, StenopeError, type Options, type Outcome, type Words } from "stenope";
+
+export interface Job {
+  options: Options;
+  words: Words;
+  steps: number[];
+}
+
+export interface Drawn {
+  outcome: Outcome;
+  summary: string;
+  label: string | null;
+  png: Uint8Array;
+  ms: number;
+  derivation: string;
+}
+
+export type Answer = Drawn | { refusal: string };
+
+function answer({ options, words, steps }: Job): Answer {
+  try {
+    const { outcome, summary, label, picture, explain } = dice(options, words);
+    const [start, drawn, end] = [performance.now(), picture(), performance.now()];
+    return { outcome, summary, label, png: drawn.encode(), ms: Math.round(end - start), derivation: steps.length ? explain(steps).markdown : "" };
+  } catch (error) {
+    if (error instanceof StenopeError && error.kind === "InvalidOption") return { refusal: error.message };
+    throw error;
+  }
+}
+
+parentPort?.on("message", (job: Job) => parentPort?.postMessage(answer(job)));

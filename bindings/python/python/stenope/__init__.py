@@ -1,0 +1,30 @@
+"""3D pictures without a GPU. Keywords are the command line's options, with `_` for `-`.
+
+>>> stenope.render("part.stl", size=512).save("part.png")
+"""
+
+from ._batch import Report, batch
+from ._made import Drawing, Roll, dice, draw
+from ._model import Model, Passes, explain, info, render
+from ._native import Error, __version__
+from ._options import StenopeWarning
+from ._picture import Explanation, Picture
+
+__all__ = [
+    "Drawing",
+    "Error",
+    "Explanation",
+    "Model",
+    "Passes",
+    "Picture",
+    "Report",
+    "Roll",
+    "StenopeWarning",
+    "__version__",
+    "batch",
+    "dice",
+    "draw",
+    "explain",
+    "info",
+    "render",
+]

@@ -1,0 +1,112 @@
+"""Folders of models, on any executor. Names are planned here, and each worker does one model at a time."""
+
+import os
+import uuid
+from collections.abc import Callable, Iterable
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import nullcontext
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+
+from . import _native
+from ._options import DATASET, LOAD, Options, StrPath, spelled, take, warn
+
+
+@dataclass(frozen=True)
+class Report:
+    """What became of one model."""
+
+    file: Path
+    outputs: list[Path]
+    warnings: list[str]
+    error: str | None
+    skipped: bool
+
+
+@dataclass(frozen=True, eq=False)
+class _Job:
+    # An executor that remembers results must not take this run for an earlier one.
+    run: uuid.UUID
+    folder: Path
+    load: Options
+    render: Options
+    dataset: Options | None
+    skip_existing: bool
+
+    def __hash__(self) -> int:
+        return hash(self.run)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Job) and other.run == self.run
+
+    def over(self, inputs: list[Path]) -> _native.Batch:
+        return _native.Batch(inputs, self.folder, self.load, self.render, self.dataset, self.skip_existing)
+
+
+@lru_cache(maxsize=1)
+def _prepared(job: _Job) -> _native.Batch:
+    """A worker reads an environment only once."""
+    return job.over([])
+
+
+def _work(job: _Job, file: Path, task: str) -> Report:
+    return Report(file, *_prepared(job).run(task))
+
+
+def _report(future: Future[Report], file: Path) -> Report:
+    try:
+        return future.result()
+    except BrokenExecutor:
+        raise
+    except Exception as error:  # As when a model has brought down one worker after another.
+        return Report(file, [], [], f"{type(error).__name__}: {error}", False)
+
+
+def batch(
+    inputs: StrPath | Iterable[StrPath],
+    out_dir: StrPath,
+    *,
+    executor: Executor | None = None,
+    dataset: bool = False,
+    skip_existing: bool = False,
+    in_flight: int = 256,
+    progress: Callable[[int, int, Report], object] | None = None,
+    **options: object,
+) -> list[Report]:
+    """Draws models and folders of them into a folder, as `render` does, or with `dataset` as that command does.
+
+    Workers must see the same paths. At most `in_flight` models are handed out at once. `progress` gets how many are
+    done, how many there are, and the latest report. The reports come back in the order of the files.
+    """
+    if in_flight < 1:
+        raise ValueError("in_flight must be at least 1")
+    for name in ("root", "env"):
+        if isinstance(path := options.get(name), str | os.PathLike) and path not in ("studio", "none"):
+            options[name] = Path(path).absolute()
+    load, views = spelled(take(options, LOAD)), spelled(take(options, DATASET)) if dataset else None
+    job = _Job(uuid.uuid4(), Path(out_dir).absolute(), load, spelled(options), views, skip_existing)
+    paths = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    tasks = job.over([Path(path).absolute() for path in paths]).tasks()
+    waiting = enumerate(tasks)
+    running: dict[Future[Report], int] = {}
+    reports: dict[int, Report] = {}
+    with nullcontext(executor) if executor else ThreadPoolExecutor(2) as pool:
+        try:
+            while len(reports) < len(tasks):
+                for index, task in islice(waiting, in_flight - len(running)):
+                    running[pool.submit(_work, job, *task)] = index
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    index = running.pop(future)
+                    reports[index] = _report(future, tasks[index][0])
+                    if progress:
+                        progress(len(reports), len(tasks), reports[index])
+        finally:
+            for future in running:
+                future.cancel()
+    ordered = [reports[index] for index in range(len(tasks))]
+    if doubtful := [report for report in ordered if report.error or report.warnings]:
+        first = f"{doubtful[0].file}: {doubtful[0].error or doubtful[0].warnings[0]}"
+        warn([f"{len(doubtful)} of {len(ordered)} reports have errors or warnings; {first}"])
+    return ordered

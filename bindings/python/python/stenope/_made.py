@@ -1,0 +1,71 @@
+"""Pictures that need no model: dice, fractals and simulations."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from . import _native
+from ._options import CANVAS, StrPath, spelled, take, warn
+from ._picture import Explanation, Picture, explanation
+
+
+class Roll:
+    """One roll of dice. `outcome` is as `stenope dice --json` prints it."""
+
+    def __init__(self, native: _native.Roll) -> None:
+        self._native = native
+        self.outcome: dict[str, Any] = json.loads(native.outcome())
+
+    def summary(self, lang: str = "en") -> str:
+        """What it came to, as lines for a chat."""
+        return self._native.summary(lang)
+
+    def picture(self) -> Picture:
+        """Draws it."""
+        return Picture(self._native.picture())
+
+    def explain(self, steps: Iterable[int] = range(10), *, lang: str = "en") -> Explanation:
+        """Derives the classic die's picture."""
+        return explanation(self._native.explain(list(steps), lang))
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+    def _repr_png_(self) -> bytes:
+        return self.picture().encode()
+
+
+class Drawing:
+    """A procedural picture, or the film of a simulation."""
+
+    def __init__(self, native: _native.Drawing) -> None:
+        self._native = native
+
+    def picture(self) -> Picture:
+        """Draws it. Of what moves, this is the last frame."""
+        return Picture(self._native.picture())
+
+    def save(self, path: StrPath) -> list[Path]:
+        """Draws to a file in any format, animations too, and returns what was written."""
+        outputs, messages = self._native.save(path)
+        warn(messages)
+        return outputs
+
+    def states(self) -> list[dict[str, Any]]:
+        """A simulation's state at each frame."""
+        return [json.loads(state) for state in self._native.states()]
+
+    def _repr_png_(self) -> bytes:
+        return self.picture().encode()
+
+
+def dice(notation: str | None = None, **options: object) -> Roll:
+    """Rolls table dice, as in "4d6kh3", or else the classic die."""
+    return Roll(_native.Roll(spelled({"notation": notation, **options})))
+
+
+def draw(kind: str, **options: object) -> Drawing:
+    """One of tree, lsystem, mandelbrot and noise, or of the simulations particles, cloth and rigid."""
+    canvas = spelled(take(options, CANVAS))
+    return Drawing(_native.Drawing(kind, spelled(options), canvas))

@@ -1,0 +1,92 @@
+"""Models."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native, _ply
+from ._options import DATASET, LOAD, StrPath, spelled, take, warn
+from ._picture import Explanation, Picture, explanation
+
+Source = StrPath | bytes | bytearray | memoryview
+
+
+@dataclass(frozen=True, eq=False)
+class Passes:
+    """Exact data at each pixel's centre, as in a dataset. All are zero where nothing is seen."""
+
+    depth: NDArray[np.float32]
+    normal: NDArray[np.float32]
+    id: NDArray[np.uint32]
+    mask: NDArray[np.bool_]
+
+
+class Model:
+    """A model or a scene file in memory. Load it once, and render it from any number of views and threads."""
+
+    def __init__(self, source: Source, **options: object) -> None:
+        if isinstance(source, bytes | bytearray | memoryview):
+            self._native = _native.Model.read(bytes(source), spelled(options))
+            warn(self._native.warnings())
+        else:
+            self._native = _native.Model.open(source, spelled(options))
+            warn(f"{source}: {message}" for message in self._native.warnings())
+
+    @classmethod
+    def from_mesh(
+        cls, vertices: ArrayLike, faces: ArrayLike | None = None, colors: ArrayLike | None = None, **options: object
+    ) -> "Model":
+        """From positions, rows of their indices, and a colour for each. Without faces it is a point cloud."""
+        return cls(_ply.encode(vertices, faces, colors), **options)
+
+    def info(self) -> dict[str, Any]:
+        """What it holds, as `stenope info --json` tells."""
+        return dict(json.loads(self._native.info()))
+
+    def render(self, **options: object) -> Picture:
+        """Draws a picture."""
+        return Picture(self._native.render(spelled(options)))
+
+    def passes(self, **options: object) -> Passes:
+        """Depth, normals, ids and a mask, for the picture that `render` draws with the same options."""
+        (width, height), (depth, normal, ids), messages = self._native.passes(spelled(options))
+        warn(messages)
+        seen = np.frombuffer(ids, np.uint32).reshape(height, width)
+        normals = np.frombuffer(normal, np.float32).reshape(height, width, 3)
+        return Passes(np.frombuffer(depth, np.float32).reshape(height, width), normals, seen, seen > 0)
+
+    def save(self, path: StrPath, **options: object) -> list[Path]:
+        """Draws to a file in any format, animations too, and returns what was written."""
+        outputs, messages = self._native.save(path, spelled(options))
+        warn(messages)
+        return outputs
+
+    def save_dataset(self, folder: StrPath, **options: object) -> list[Path]:
+        """Fills a folder as `stenope dataset` does, and returns what was written."""
+        dataset = spelled(take(options, DATASET))
+        outputs, messages = self._native.save_dataset(folder, spelled(options), dataset)
+        warn(messages)
+        return outputs
+
+    def explain(self, pixel: tuple[int, int], *, lang: str = "en", **options: object) -> Explanation:
+        """Tells how the pixel at a column and a row got its colour."""
+        return explanation(self._native.explain(pixel, spelled(options), lang))
+
+
+def render(source: Source, **options: object) -> Picture:
+    """Loads a model and draws it."""
+    return Model(source, **take(options, LOAD)).render(**options)
+
+
+def info(source: Source, **options: object) -> dict[str, Any]:
+    """Loads a model and tells what it holds."""
+    return Model(source, **options).info()
+
+
+def explain(source: Source, pixel: tuple[int, int], *, lang: str = "en", **options: object) -> Explanation:
+    """Loads a model and tells how a pixel of its picture got its colour."""
+    return Model(source, **take(options, LOAD)).explain(pixel, lang=lang, **options)

@@ -1,0 +1,49 @@
+//! A folder's work, as tasks that can go to other machines.
+
+use std::path::PathBuf;
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use serde_json::json;
+use stenope::{DatasetOptions, LoadOptions, RenderOptions};
+
+use crate::{Options, parsed, unlocked};
+
+#[pyclass(frozen)]
+pub(crate) struct Batch(stenope::Batch);
+
+#[pymethods]
+impl Batch {
+    #[new]
+    fn new(
+        py: Python,
+        inputs: Vec<PathBuf>,
+        folder: PathBuf,
+        load: Options,
+        render: Options,
+        dataset: Option<Options>,
+        skip_existing: bool,
+    ) -> PyResult<Self> {
+        unlocked(py, || {
+            let (render, folder) = (parsed(&render, RenderOptions::set)?, folder.join(""));
+            let batch = match dataset {
+                Some(dataset) => {
+                    stenope::Batch::datasets(inputs, folder, &render, &parsed(&dataset, DatasetOptions::set)?)
+                }
+                None => stenope::Batch::pictures(inputs, folder, &render),
+            };
+            Ok(Self(batch?.load_options(&parsed(&load, LoadOptions::set)?).skip_existing(skip_existing)))
+        })
+    }
+
+    fn tasks(&self, py: Python) -> Vec<(PathBuf, String)> {
+        py.detach(|| self.0.tasks().map(|(input, task)| (input.into(), json!(task).to_string())).collect())
+    }
+
+    /// Gives the outputs, the warnings, any error, and whether it was skipped.
+    fn run(&self, py: Python, task: &str) -> PyResult<(Vec<PathBuf>, Vec<String>, Option<String>, bool)> {
+        let task = serde_json::from_str(task).map_err(|error| PyValueError::new_err(error.to_string()))?;
+        let report = py.detach(|| self.0.run_task(task));
+        Ok((report.outputs, report.warnings, report.error.map(|error| error.to_string()), report.skipped))
+    }
+}

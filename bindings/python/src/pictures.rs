@@ -1,0 +1,153 @@
+//! Pictures, and all that makes them.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+use serde_json::json;
+use stenope::{CanvasOptions, DatasetOptions, DiceOptions, Explanation, LoadOptions, RenderOptions, Saved};
+
+use crate::{Options, parsed, unlocked};
+
+/// The files, and the warnings.
+type Written = (Vec<PathBuf>, Vec<String>);
+/// JSON, text, Markdown and HTML.
+type Told = [String; 4];
+
+fn written(saved: Saved) -> Written {
+    (saved.outputs, saved.warnings)
+}
+
+fn told(explanation: Explanation) -> Told {
+    [json!(explanation).to_string(), explanation.to_text(), explanation.to_markdown(), explanation.to_html()]
+}
+
+#[pyclass(frozen)]
+pub(crate) struct Picture(stenope::Picture);
+
+#[pymethods]
+impl Picture {
+    #[new]
+    fn new(size: [u32; 2], bytes: &[u8]) -> Self {
+        let mut pixels = bytes.as_chunks().0.iter().copied();
+        Self(stenope::Picture::from_fn(size, |_| pixels.next().unwrap_or_default()))
+    }
+
+    fn parts(&self) -> ([u32; 2], &[u8], Vec<String>) {
+        ([self.0.width(), self.0.height()], self.0.pixels().as_flattened(), self.0.warnings().into())
+    }
+
+    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        unlocked(py, || self.0.save(path))
+    }
+
+    fn encode(&self, py: Python, format: &str) -> PyResult<Vec<u8>> {
+        let mut bytes = Vec::new();
+        unlocked(py, || self.0.write(format.parse()?, &mut bytes)).map(|()| bytes)
+    }
+}
+
+#[pyclass(frozen)]
+pub(crate) struct Model(stenope::Model);
+
+#[pymethods]
+impl Model {
+    #[staticmethod]
+    fn open(py: Python, path: PathBuf, options: Options) -> PyResult<Self> {
+        unlocked(py, || stenope::Model::open_with(path, &parsed(&options, LoadOptions::set)?)).map(Self)
+    }
+
+    #[staticmethod]
+    fn read(py: Python, bytes: Cow<[u8]>, options: Options) -> PyResult<Self> {
+        unlocked(py, || stenope::Model::from_reader(&*bytes, &parsed(&options, LoadOptions::set)?)).map(Self)
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.0.warnings().into()
+    }
+
+    fn info(&self) -> String {
+        json!(self.0.info()).to_string()
+    }
+
+    fn render(&self, py: Python, options: Options) -> PyResult<Picture> {
+        unlocked(py, || self.0.render(&parsed(&options, RenderOptions::set)?)).map(Picture)
+    }
+
+    /// The size; the bytes of depths, normals and ids; and warnings.
+    fn passes(&self, py: Python, options: Options) -> PyResult<([u32; 2], [Vec<u8>; 3], Vec<String>)> {
+        let passes = unlocked(py, || self.0.passes(&parsed(&options, RenderOptions::set)?))?;
+        let arrays: [&[u8]; 3] = [
+            bytemuck::cast_slice(&passes.depth),
+            bytemuck::cast_slice(&passes.normal),
+            bytemuck::cast_slice(&passes.id),
+        ];
+        Ok((passes.size, arrays.map(Into::into), passes.warnings))
+    }
+
+    fn save(&self, py: Python, path: PathBuf, options: Options) -> PyResult<Written> {
+        unlocked(py, || self.0.save(path, &parsed(&options, RenderOptions::set)?)).map(written)
+    }
+
+    fn save_dataset(&self, py: Python, folder: PathBuf, options: Options, dataset: Options) -> PyResult<Written> {
+        unlocked(py, || {
+            self.0.save_dataset(folder, &parsed(&options, RenderOptions::set)?, &parsed(&dataset, DatasetOptions::set)?)
+        })
+        .map(written)
+    }
+
+    fn explain(&self, py: Python, pixel: [u32; 2], options: Options, lang: &str) -> PyResult<Told> {
+        unlocked(py, || self.0.explain(pixel, &parsed(&options, RenderOptions::set)?, lang.parse()?).map(told))
+    }
+}
+
+#[pyclass(frozen)]
+pub(crate) struct Roll(stenope::Roll);
+
+#[pymethods]
+impl Roll {
+    #[new]
+    fn new(py: Python, options: Options) -> PyResult<Self> {
+        unlocked(py, || stenope::Roll::new(&parsed(&options, DiceOptions::set)?)).map(Self)
+    }
+
+    fn outcome(&self) -> String {
+        json!(self.0).to_string()
+    }
+
+    fn summary(&self, py: Python, lang: &str) -> PyResult<String> {
+        unlocked(py, || Ok(self.0.summary(lang.parse()?)))
+    }
+
+    fn picture(&self, py: Python) -> PyResult<Picture> {
+        unlocked(py, || self.0.picture()).map(Picture)
+    }
+
+    fn explain(&self, py: Python, steps: Vec<usize>, lang: &str) -> PyResult<Told> {
+        unlocked(py, || self.0.explain(&steps, lang.parse()?).map(told))
+    }
+}
+
+#[pyclass(frozen)]
+pub(crate) struct Drawing(stenope::Drawing, CanvasOptions);
+
+#[pymethods]
+impl Drawing {
+    #[new]
+    fn new(py: Python, kind: &str, options: Options, canvas: Options) -> PyResult<Self> {
+        let options = Vec::from_iter(options.iter().map(|(name, text)| (name.as_str(), text.as_str())));
+        unlocked(py, || Ok(Self(stenope::Drawing::from_text(kind, &options)?, parsed(&canvas, CanvasOptions::set)?)))
+    }
+
+    fn picture(&self, py: Python) -> PyResult<Picture> {
+        unlocked(py, || self.0.picture(&self.1)).map(Picture)
+    }
+
+    fn save(&self, py: Python, path: PathBuf) -> PyResult<Written> {
+        unlocked(py, || self.0.save(path, &self.1)).map(written)
+    }
+
+    fn states(&self, py: Python) -> PyResult<Vec<String>> {
+        unlocked(py, || Ok(self.0.states(&self.1)?.map(|state| json!(state).to_string()).collect()))
+    }
+}

@@ -1,0 +1,41 @@
+import os
+import signal
+import subprocess
+import sys
+
+import stenope
+import trimesh
+from distributed import Client, LocalCluster
+
+
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.png")}
+
+
+def test_a_killed_worker_loses_nothing(tmp_path):
+    for index in range(60):
+        (tmp_path / f"models/{index % 3}").mkdir(parents=True, exist_ok=True)
+        trimesh.creation.cone(1, 1 + index / 10).export(tmp_path / f"models/{index % 3}/{index}.stl")
+    subprocess.run(
+        [sys.executable, "-m", "stenope", "render", "models", "-o", "alone/", "-s", "64"], cwd=tmp_path, check=True
+    )
+    cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    with cluster, Client(cluster) as client:
+        victim, counts = min(client.run(os.getpid).values()), []
+
+        def progress(done, total, report):
+            counts.append((done, total))
+            if done == 10:
+                os.kill(victim, signal.SIGKILL)
+
+        reports = stenope.batch(
+            tmp_path / "models",
+            tmp_path / "shared",
+            executor=client.get_executor(),
+            size=64,
+            in_flight=8,
+            progress=progress,
+        )
+        assert victim not in client.run(os.getpid, on_error="ignore").values()
+    assert counts == [(done, 60) for done in range(1, 61)] and not any(report.error for report in reports)
+    assert len(contents(tmp_path / "alone")) == 60 and contents(tmp_path / "shared") == contents(tmp_path / "alone")

@@ -1,0 +1,86 @@
+// Calls into the wasm.
+
+interface Exports {
+  memory: WebAssembly.Memory;
+  stenope_request(length: number): number;
+  stenope_run(jsonLength: number): number;
+}
+
+type Value = string | number | boolean | readonly (string | number)[] | null | undefined;
+
+/** The command line's options, in camelCase, as in `{ size: [640, 480], lineWidth: 2 }`. */
+export type Options = Readonly<Record<string, Value>>;
+
+/** A failure, in words fit to show a user. */
+export class StenopeError extends Error {
+  override name = "StenopeError";
+
+  constructor(
+    message: string,
+    readonly kind: "Io" | "InvalidFile" | "Unsupported" | "Limit" | "InvalidOption" | "Interrupted",
+  ) {
+    super(message);
+  }
+}
+
+let wasm: Exports | undefined;
+let source = (): WebAssembly.Module => {
+  throw new Error("Stenope is not ready: await init() first");
+};
+
+/** The archive reader links to a random source for encryption, which is never called. */
+function importsOf(wasm: WebAssembly.Module): WebAssembly.Imports {
+  const imports: WebAssembly.Imports = {};
+  for (const { module, name } of WebAssembly.Module.imports(wasm)) {
+    (imports[module] ??= {})[name] = () => {
+      throw new Error(`${name} was called`);
+    };
+  }
+  return imports;
+}
+
+/** Says where the wasm comes from when it is first needed. */
+export function provide(module: () => WebAssembly.Module): void {
+  source = module;
+}
+
+export async function start(module: WebAssembly.Module): Promise<void> {
+  const instance = await WebAssembly.instantiate(module, importsOf(module));
+  wasm ??= instance.exports as unknown as Exports;
+}
+
+export function call<T>(request: object, given: Uint8Array | Uint8ClampedArray = new Uint8Array()): [T, Uint8Array<ArrayBuffer>] {
+if (!wasm) {
+    const module = source();
+    wasm = new WebAssembly.Instance(module, importsOf(module)).exports as unknown as Exports;
+  }
+  const { memory } = wasm;
+  // Addresses are unsigned, and the memory's buffer is replaced whenever it grows.
+  const bytesAt = (at: number, length: number) => new Uint8Array(memory.buffer, at >>> 0, length);
+  const json = new TextEncoder().encode(JSON.stringify(request));
+  let places: number;
+  try {
+    const room = bytesAt(wasm.stenope_request(json.length + given.length), json.length + given.length);
+    room.set(json);
+    room.set(given, json.length);
+    places = wasm.stenope_run(json.length) >>> 0;
+  } catch (cause) {
+    throw new StenopeError(`the job stopped, most likely past wasm's 4 GiB of memory (${cause})`, "Limit");
+  }
+  const [text, textLength, bytes, length] = new Uint32Array(memory.buffer, places, 4);
+  const reply = JSON.parse(new TextDecoder().decode(bytesAt(text, textLength)));
+  if ("error" in reply) throw new StenopeError(reply.error, reply.kind);
+  return [reply.value, bytesAt(bytes, length).slice()];
+}
+
+/** As the command line has them. */
+export function spelled(options: Options): Record<string, string> {
+  const separators: Record<string, string> = { size: "x", rule: ";", body: ";" };
+  const pairs = Object.entries(options).filter(([, value]) => value != null);
+  return Object.fromEntries(
+    pairs.map(([name, value]) => [
+      name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`),
+      Array.isArray(value) ? value.join(separators[name] ?? ",") : String(value),
+    ]),
+  );
+}

@@ -1,0 +1,2 @@
+// The types of both entries.
+export * from "./browser.js";

@@ -1,0 +1,60 @@
+// Pictures that need no model: dice, fractals and simulations.
+import { call, spelled, type Options } from "./engine.js";
+import { fileOf, pictureOf, type Explanation, type Lang, type Picture, type Written } from "./picture.js";
+
+/** As `stenope dice --json` prints it. */
+export type Outcome = { seed: number | null } & (
+  | { yaw: number; pitch: number; roll: number; top: number; front: number; tilt: number }
+  | { total: number; dice: { sides: number; value: number; kept: boolean }[] }
+);
+
+export interface Words {
+  lang?: Lang;
+  /** Your own words for the classic die's tilt: the first whose degrees it does not exceed, or else the last. */
+  labels?: readonly (readonly [degrees: number, text: string])[];
+}
+
+export interface Roll {
+  outcome: Outcome;
+  /** What it came to, as lines for a chat. */
+  summary: string;
+  /** How squarely the classic die faces the camera. */
+  label: string | null;
+  picture(): Picture;
+  /** Derives the classic die's picture, in some of the steps 0 to 9. */
+  explain(steps?: readonly number[]): Explanation;
+}
+
+/** Rolls the table dice of the options' `notation`, or else the classic die. */
+export function dice(given: Options = {}, { lang = "en", labels = [] }: Words = {}): Roll {
+  const seed = given.seed ?? String(crypto.getRandomValues(new BigUint64Array(1))[0] >> 11n);
+  const options = spelled({ ...given, seed });
+  const request = (want: unknown) => ({ roll: { options, labels, lang, want } });
+  return {
+    ...call<Roll>(request("outcome"))[0],
+    picture: () => pictureOf(request("picture")),
+    explain: (steps = [...Array(10).keys()]) => call<Explanation>(request({ explanation: steps }))[0],
+  };
+}
+
+export interface Drawing {
+  /** Of what moves, this is the last frame. */
+  picture(): Picture;
+  /** Draws in the options' `format`. */
+  write(): Written;
+  /** A simulation's state at each frame. */
+  states(): { time: number; [more: string]: unknown }[];
+}
+
+export type Kind = "tree" | "lsystem" | "mandelbrot" | "noise" | "particles" | "cloth" | "rigid";
+
+/** A procedural picture, or the film of a simulation. */
+export function draw(kind: Kind, given: Options = {}): Drawing {
+  const options = spelled(given);
+  const request = (want: string) => ({ drawing: { kind, options, want } });
+  return {
+    picture: () => pictureOf(request("picture")),
+    write: () => fileOf(request("file")),
+    states: () => call<{ time: number }[]>(request("states"))[0],
+  };
+}

@@ -1,0 +1,103 @@
+// Models.
+import { call, spelled, type Options } from "./engine.js";
+import { fileOf, pictureOf, type Explanation, type Lang, type Picture, type Written } from "./picture.js";
+
+/** What a file holds, as `stenope info --json` tells. */
+export interface Info {
+  format: string;
+  triangles: number;
+  lines: number;
+  points: number;
+  bounds: { min: [number, number, number]; max: [number, number, number] } | null;
+  size: [number, number, number] | null;
+  up: "x" | "y" | "z";
+  warnings: string[];
+  [more: string]: unknown;
+}
+
+/** Exact data at each pixel's centre, as in a dataset. All are zero where nothing is seen. */
+export interface Passes {
+  width: number;
+  height: number;
+  depth: Float32Array;
+  /** Three for each pixel. */
+  normal: Float32Array;
+  id: Uint32Array;
+  warnings: string[];
+}
+
+const free = (id: number) => call({ free: { id } });
+const forgotten = new FinalizationRegistry(free);
+let count = 0;
+
+/** A model or a scene file in memory. Load it once, and render it from any number of views. */
+export class Model {
+  #id: number | undefined;
+  /** What was repaired or left out while reading. */
+  readonly warnings: readonly string[];
+
+  private constructor(make: (id: number) => string[]) {
+    this.#id = ++count;
+    this.warnings = make(this.#id);
+    forgotten.register(this, this.#id, this);
+  }
+
+  /** From a file's content. It cannot open others, so glTF should be GLB or have its data inside. */
+  static load(content: Uint8Array | ArrayBuffer | string, options: Options = {}): Model {
+    const bytes = typeof content === "string" ? new TextEncoder().encode(content) : new Uint8Array(content);
+    return new Model((id) => call<string[]>({ load: { id, options: spelled(options) } }, bytes)[0]);
+  }
+
+  #request(want: unknown, options: Options = {}): object {
+    if (this.#id === undefined) throw new Error("the model was freed");
+    return { model: { id: this.#id, options: spelled(options), want } };
+  }
+
+  info(): Info {
+    return call<Info>(this.#request("info"))[0];
+  }
+
+  render(options: Options = {}): Picture {
+    return pictureOf(this.#request("picture", options));
+  }
+
+  /** Draws in the options' `format`, as for a GIF of a turntable or an SVG. */
+  write(options: Options = {}): Written {
+    return fileOf(this.#request("file", options));
+  }
+
+  passes(options: Options = {}): Passes {
+    const [passes, { buffer }] = call<Passes>(this.#request("passes", options));
+    const area = passes.width * passes.height;
+    const [depth, normal] = [new Float32Array(buffer, 0, area), new Float32Array(buffer, 4 * area, 3 * area)];
+    return { ...passes, depth, normal, id: new Uint32Array(buffer, 16 * area) };
+  }
+
+  /** Tells how the pixel at a column and a row got its colour. */
+  explain(pixel: readonly [number, number], { lang = "en", ...options }: Options & { lang?: Lang } = {}): Explanation {
+    return call<Explanation>(this.#request({ explanation: [pixel, lang] }, options))[0];
+  }
+
+  /** Its surfaces at rest, moved by the first three rows of a matrix for column vectors. */
+  transformed(rows: readonly (readonly number[])[]): Model {
+    return new Model((id) => call<string[]>(this.#request({ transformed: [id, rows.slice(0, 3)] }))[0]);
+  }
+
+  /** Gives its memory back now, and not when it is collected. */
+  free(): void {
+    if (this.#id !== undefined && forgotten.unregister(this)) free(this.#id);
+    this.#id = undefined;
+  }
+}
+
+/** Loads a model and draws it. The picture has the warnings of both. */
+export function render(content: Uint8Array | ArrayBuffer | string, options: Options = {}): Picture {
+  const { scene, variant, maxPrimitives, maxMemory, ...drawing } = options;
+  const model = Model.load(content, { scene, variant, maxPrimitives, maxMemory });
+  try {
+    const picture = model.render(drawing);
+    return Object.assign(picture, { warnings: [...model.warnings, ...picture.warnings] });
+  } finally {
+    model.free();
+  }
+}

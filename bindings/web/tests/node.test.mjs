@@ -1,0 +1,37 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { test } from "node:test";
+import { dice, draw, Model, render, StenopeError } from "stenope";
+
+const knot = readFileSync(`${process.env.EXAMPLES}/knot.glb`);
+const BOX = 'version = 1\nobjects = [{ type = "box" }]';
+
+test("CommonJS and ESM draw the same PNG", () => {
+  const png = render(knot, { size: [40, 30], noAo: true }).encode();
+  assert.equal(Buffer.from(png).readUInt32BE(16), 40);
+  assert.deepEqual(createRequire(import.meta.url)("stenope").Model.load(knot).write({ size: "40x30", noAo: true }).bytes, png);
+});
+
+test("a moved box has exact passes, and an explanation", () => {
+  const box = Model.load(BOX).transformed([[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 3, 1]]);
+  const view = { size: 9, eye: [0, 0, 20], target: [0, 0, 0] };
+  const { depth, normal, id } = box.passes(view);
+  assert.deepEqual([Math.round(depth[40] * 1000), normal[3 * 40 + 2], id[40], id[0]], [16000, 1, 1, 0]);
+  assert.deepEqual(box.explain([4, 4], view).color, [...box.render(view).pixels.slice(160, 164)]);
+  box.free();
+  assert.throws(() => box.info(), /freed/);
+});
+
+test("errors are thrown, and warnings come with the picture", () => {
+  assert.throws(() => render("nonsense"), (error) => error instanceof StenopeError && error.kind === "InvalidFile");
+  assert.throws(() => render(knot, { colour: "red" }), /no option 'colour'/);
+  assert.match(render(BOX, { size: 8, eye: [0, 0, 9], target: [0, 0, 99] }).warnings[0], /empty/);
+});
+
+test("a roll's seed rolls it again, and a simulation has states", () => {
+  const roll = dice({ notation: "8d20" });
+  assert.deepEqual(dice({ notation: "8d20", seed: roll.outcome.seed }).outcome, roll.outcome);
+  assert.notDeepEqual(dice({ notation: "8d20" }).outcome.dice, roll.outcome.dice);
+  assert.equal(draw("rigid", { seconds: 1, fps: 4 }).states().length, 5);
+});

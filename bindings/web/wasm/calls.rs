@@ -1,0 +1,137 @@
+//! Each call, as calls to the library. Options arrive as the command line spells them.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use stenope::{
+    CanvasOptions, DiceOptions, Drawing, Error, Explanation, LoadOptions, Model, Picture, RenderOptions, Roll,
+};
+
+type Options = BTreeMap<String, String>;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Call {
+    Load { id: u32, options: Options },
+    Free { id: u32 },
+    Model { id: u32, options: Options, want: FromModel },
+    Roll { options: Options, labels: Vec<(f64, String)>, lang: String, want: FromRoll },
+    Drawing { kind: String, options: Options, want: FromDrawing },
+    Encode { size: [u32; 2], format: String },
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum FromModel {
+    Info,
+    Picture,
+    File,
+    Passes,
+    Explanation([u32; 2], String),
+    Transformed(u32, [[f64; 4]; 3]),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum FromRoll {
+    Outcome,
+    Picture,
+    Explanation(Vec<usize>),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum FromDrawing {
+    Picture,
+    File,
+    States,
+}
+
+thread_local! {
+    static MODELS: Cell<BTreeMap<u32, Model>> = const { Cell::new(BTreeMap::new()) };
+}
+
+/// Nothing is left borrowed while the library works, since a trap would leave it so.
+fn models<T>(work: impl FnOnce(&mut BTreeMap<u32, Model>) -> T) -> T {
+    let mut models = MODELS.take();
+    let outcome = work(&mut models);
+    MODELS.set(models);
+    outcome
+}
+
+fn keep(id: u32, model: Model) -> Value {
+    let warnings = json!(model.warnings());
+    models(|models| models.insert(id, model));
+    warnings
+}
+
+fn parsed<T: Default>(options: &Options, set: fn(&mut T, &str, &str) -> Result<(), Error>) -> Result<T, Error> {
+    let mut parsed = T::default();
+    options.iter().try_for_each(|(name, text)| set(&mut parsed, name, text)).map(|()| parsed)
+}
+
+fn shown(picture: &Picture, out: &mut Vec<u8>) -> Value {
+    out.extend_from_slice(picture.pixels().as_flattened());
+    json!({ "width": picture.width(), "height": picture.height(), "warnings": picture.warnings() })
+}
+
+fn told(explanation: &Explanation) -> Value {
+    let mut told = json!(explanation);
+    [told["text"], told["markdown"], told["html"]] =
+        [explanation.to_text(), explanation.to_markdown(), explanation.to_html()].map(Value::from);
+    told
+}
+
+pub(crate) fn answer(call: Call, given: &[u8], out: &mut Vec<u8>) -> Result<Value, Error> {
+    Ok(match call {
+        Call::Load { id, options } => keep(id, Model::from_reader(given, &parsed(&options, LoadOptions::set)?)?),
+        Call::Free { id } => models(|models| models.remove(&id).is_some().into()),
+        Call::Model { id, options, want } => {
+            let (model, options) = (models(|models| models[&id].clone()), parsed(&options, RenderOptions::set)?);
+            match want {
+                FromModel::Info => json!(model.info()),
+                FromModel::Picture => shown(&model.render(&options)?, out),
+                FromModel::File => model.write(out, &options)?.into(),
+                FromModel::Explanation(pixel, lang) => told(&model.explain(pixel, &options, lang.parse()?)?),
+                FromModel::Transformed(id, matrix) => keep(id, model.transformed(matrix)?),
+                FromModel::Passes => {
+                    let passes = model.passes(&options)?;
+                    *out = [
+                        bytemuck::cast_slice(&passes.depth),
+                        bytemuck::cast_slice(&passes.normal),
+                        bytemuck::cast_slice(&passes.id),
+                    ]
+                    .concat::<u8>();
+                    json!({ "width": passes.size[0], "height": passes.size[1], "warnings": passes.warnings })
+                }
+            }
+        }
+        Call::Roll { options, labels, lang, want } => {
+            let (roll, lang) = (Roll::new(&parsed(&options, DiceOptions::set)?.labels(labels))?, lang.parse()?);
+            match want {
+                FromRoll::Outcome => {
+                    json!({ "outcome": roll, "summary": roll.summary(lang), "label": roll.label(lang) })
+                }
+                FromRoll::Picture => shown(&roll.picture()?, out),
+                FromRoll::Explanation(steps) => told(&roll.explain(&steps, lang)?),
+            }
+        }
+        Call::Drawing { kind, options, want } => {
+            let (canvas, own): (Options, Options) =
+                options.into_iter().partition(|(name, _)| CanvasOptions::ALL.iter().any(|option| option.name == name));
+            let own = Vec::from_iter(own.iter().map(|(name, text)| (name.as_str(), text.as_str())));
+            let (drawing, canvas) = (Drawing::from_text(&kind, &own)?, parsed(&canvas, CanvasOptions::set)?);
+            match want {
+                FromDrawing::Picture => shown(&drawing.picture(&canvas)?, out),
+                FromDrawing::File => drawing.write(out, &canvas)?.into(),
+                FromDrawing::States => json!(Vec::from_iter(drawing.states(&canvas)?)),
+            }
+        }
+        Call::Encode { size, format } => {
+            let mut pixels = given.as_chunks().0.iter().copied();
+            Picture::from_fn(size, |_| pixels.next().unwrap_or_default()).write(format.parse()?, out)?.into()
+        }
+    })
+}
