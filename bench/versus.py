@@ -112,12 +112,14 @@ def main() -> None:
     binary = args.binary.resolve()
     os.chdir(args.dir)
     Path("results").mkdir(exist_ok=True)
-    ratios, invalid = [], 0
+    names, ratios, invalid = [], [], 0
     for name, peer_ms, our_ms, valid, remark in PARTS[args.part](binary):
+        names.append(name)
         ratios.append(peer_ms / our_ms)
         invalid += not valid
         times = f"peer {peer_ms:8.2f} ms  stenope {our_ms:8.2f} ms"
         print(f"{name:8} {times}  {ratios[-1]:5.1f}x  {remark}{'' if valid else '  FAILS'}", flush=True)
+    Path(f"results/{args.part}-ratios.json").write_text(json.dumps(dict(zip(names, ratios, strict=True))))
     mean, worst = statistics.geometric_mean(ratios), min(ratios)
     print(f"{args.part}: {mean:.2f}x (geometric mean), worst {worst:.2f}x, {invalid} rows fail their side condition")
     sys.exit(mean < args.need or worst < args.each or invalid > 0)

@@ -5,7 +5,7 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use stenope_core::glam::{DVec2, Vec3};
-use stenope_core::simd::Level;
+use stenope_core::simd::widest;
 use stenope_generate::Ramp;
 use stenope_generate::mandelbrot::Fractal;
 use stenope_generate::noise::{Basis, Noise, Pattern};
@@ -48,7 +48,7 @@ fn perlin(table: &[usize], x: f64, y: f64) -> f64 {
 }
 
 fn main() {
-    let (ramp, level) = (Ramp::new(vec![Vec3::ZERO, Vec3::ONE]), Level::new());
+    let (ramp, level) = (Ramp::new(vec![Vec3::ZERO, Vec3::ONE]), widest());
     for (name, centre, zoom, iterations) in [
         ("basic", [-0.5, 0.0], 1.0, 256),
         ("zoom1", [-0.75, 0.1], 8.0, 512),

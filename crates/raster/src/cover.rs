@@ -10,6 +10,7 @@ use stenope_core::{Limit, unroll};
 use crate::clip::{Corner, Triangle};
 use crate::grid::{PIXEL, Rect, STAMP, STAMPS_ACROSS, SUBPIXEL_BITS, Samples, TILE, lane_pixels};
 use crate::setup::Batch;
+use crate::specks::Specks;
 use crate::view::Draw;
 
 /// Triangles up to this many subpixels across are set up side by side, in 32 bits, and walked over their whole box.
@@ -24,6 +25,12 @@ const BACK_FACE_SHIFT: f32 = 1.0 / 128.0;
 pub(crate) trait Target {
     /// Takes one sample of each pixel of a stamp. Depths are the bits of floats, which compare like integers.
     fn write<S: Simd>(&mut self, plane: usize, covered: Mask<S>, depth: I<S>, id: i32);
+
+    /// May draw some of the lanes in a way of its own, and returns the others.
+    #[inline(always)]
+    fn take_specks<S: Simd, const N: usize>(&mut self, _: &Specks<S, N>, lanes: u64) -> u64 {
+        lanes
+    }
 }
 
 /// A triangle as linear functions of a pixel's offset from some origin.
@@ -221,6 +228,12 @@ pub(crate) fn small<S: Simd, const N: usize>(
     let first_stamp = (row << STAMPS_ACROSS.ilog2()) + column;
     let [right, bottom] = unroll!(i in [0, 1] => (batch.last[i] - origin[i]) & -STAMP);
 
+    let steps = unroll!(i in [0, 1, 2] => [functions[i].0, functions[i].1]);
+    let corners = unroll!(at in [batch.first, batch.last] => [at[0] - origin[0], at[1] - origin[1]]);
+    let lanes = target.take_specks(
+        &Specks { steps, edges: &edges, slope, depths: &depths, limits, ids, first_stamp, corners },
+        lanes,
+    );
     for lane in set_bits(lanes).map(|lane| lane % LANES) {
         let planes = Planes::<N> {
             steps: unroll!(i in [0, 1, 2] => [functions[i].0[lane], functions[i].1[lane]]),

@@ -28,6 +28,7 @@ mod passes;
 pub mod record;
 pub mod reference;
 mod setup;
+mod specks;
 mod stroke;
 mod sums;
 #[cfg(test)]

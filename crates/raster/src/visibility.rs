@@ -11,6 +11,7 @@ use crate::cover::{self, Target};
 use crate::grid::{Rect, STAMPS, STAMPS_ACROSS, Samples, Stamp};
 use crate::layers::Layers;
 use crate::setup::Batch;
+use crate::specks::{Hits, Specks};
 use crate::view::{Draw, View};
 use crate::{cutout, stroke};
 
@@ -30,6 +31,7 @@ pub(crate) struct Visibility {
     pub(crate) planes: Vec<Plane>,
     pub(crate) layers: Layers,
     candidates: Vec<Candidate>,
+    hits: Hits,
 }
 
 /// The samples of one plane where a surface that is not solid passed the depth test.
@@ -53,6 +55,24 @@ impl Target for Collector<'_> {
         if passes.any_true() {
             self.found.push(Candidate { depth: Stamp((depth | (!passes).to_vector()).to_array()), plane, id });
         }
+    }
+}
+
+/// Where solid surfaces go.
+pub(crate) struct Solid<'a> {
+    pub(crate) planes: &'a mut [Plane],
+    pub(crate) hits: &'a mut Hits,
+}
+
+impl Target for Solid<'_> {
+    #[inline(always)]
+    fn write<S: Simd>(&mut self, plane: usize, covered: Mask<S>, depth: I<S>, id: i32) {
+        self.planes.write(plane, covered, depth, id);
+    }
+
+    #[inline(always)]
+    fn take_specks<S: Simd, const N: usize>(&mut self, specks: &Specks<S, N>, lanes: u64) -> u64 {
+        specks.draw(lanes, self)
     }
 }
 
@@ -129,7 +149,14 @@ impl Visibility {
     #[simd]
     fn draw_batch<S: Simd>(&mut self, primitives: I<S>, count: usize, view: &View, draw: &Draw, tile: Rect) {
         if draw.opacity == Opacity::Solid {
-            return cover(primitives, count, view, draw, tile, &mut self.planes.as_mut_slice());
+            return cover(
+                primitives,
+                count,
+                view,
+                draw,
+                tile,
+                &mut Solid { planes: &mut self.planes, hits: &mut self.hits },
+            );
         }
         self.candidates.clear();
         cover(

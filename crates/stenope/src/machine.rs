@@ -59,6 +59,6 @@ pub(crate) fn level() -> Result<Level, Error> {
         Ok(cap) if !cap.is_empty() => simd::level_named(&cap).ok_or_else(|| {
             Error::option(format_args!("STENOPE_SIMD must be sse2, sse4.2, avx2 or avx512, not '{cap}'"))
         }),
-        _ => Ok(Level::new()),
+        _ => Ok(simd::widest()),
     }
 }

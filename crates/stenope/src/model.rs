@@ -16,7 +16,7 @@ use crate::renderer::Renderer;
 use crate::target::Target;
 use crate::{
     Bench, DatasetOptions, Error, ErrorKind, Explanation, Format, Info, Lang, LoadOptions, Passes, Picture,
-    RenderOptions, Saved, dataset, output, reel, scene_file, sheet,
+    RenderOptions, Saved, dataset, files, output, reel, scene_file, sheet,
 };
 
 /// A model in memory, with its textures. Load it once, and render it from any number of views and threads.
@@ -45,34 +45,33 @@ impl Model {
         let home = path.parent().filter(|parent| *parent != "").unwrap_or(Path::new("."));
         let folder = folder(home, options.root.as_deref().unwrap_or(home))?.of_model(path);
         let extension = path.extension().and_then(|extension| extension.to_str());
-        let model = Self::read(file, size, extension, Some(folder), options).map_err(|error| error.in_file(path))?;
+        let bytes = files::read_large(path, size, options.limits().memory)
+            .transpose()
+            .unwrap_or_else(|| read(file, size, options));
+        let model = bytes
+            .and_then(|bytes| Self::parse(bytes, extension, Some(folder), options))
+            .map_err(|error| error.in_file(path))?;
         Ok(Self { sources: model.sources.into_iter().chain(path.canonicalize()).collect(), ..model })
     }
 
     /// Reads a model from bytes or a stream. Files that it names are looked for in [`LoadOptions::root`], if that is set.
     pub fn from_reader(reader: impl Read, options: &LoadOptions) -> Result<Self, Error> {
         options.check()?;
-        Self::read(reader, 0, None, options.root.as_deref().map(|root| folder(root, root)).transpose()?, options)
+        Self::parse(
+            read(reader, 0, options)?,
+            None,
+            options.root.as_deref().map(|root| folder(root, root)).transpose()?,
+            options,
+        )
     }
 
-    fn read(
-        reader: impl Read,
-        size: u64,
+    fn parse(
+        bytes: Vec<u8>,
         extension: Option<&str>,
         folder: Option<Folder>,
         options: &LoadOptions,
     ) -> Result<Self, Error> {
         let limits = options.limits();
-        let mut bytes = Vec::new();
-        if size <= limits.memory {
-            bytes.try_reserve_exact(size as usize).map_err(|error| Error::new(ErrorKind::Io, error))?;
-            let mut capped = reader.take(limits.memory.saturating_add(1));
-            capped.read_to_end(&mut bytes).map_err(|error| Error::new(ErrorKind::Io, error))?;
-        }
-        if size.max(bytes.len() as u64) > limits.memory {
-            let cause = format!("the file is over the limit of {} bytes (--max-memory)", limits.memory);
-            return Err(Error::new(ErrorKind::Limit, cause));
-        }
         let (content, settings, mut sources) = in_pool(|| {
             if scene_file::is_one(&bytes, extension) {
                 return scene_file::read(&bytes, folder.as_ref(), options);
@@ -227,4 +226,20 @@ impl ExactSizeIterator for Frames<'_> {}
 
 fn folder(home: &Path, root: &Path) -> Result<Folder, Error> {
     Folder::new(home, root).map_err(|error| Error::io(root, error))
+}
+
+/// `size` is what is expected, or zero.
+fn read(reader: impl Read, size: u64, options: &LoadOptions) -> Result<Vec<u8>, Error> {
+    let limits = options.limits();
+    let mut bytes = Vec::new();
+    if size <= limits.memory {
+        bytes.try_reserve_exact(size as usize).map_err(|error| Error::new(ErrorKind::Io, error))?;
+        let mut capped = reader.take(limits.memory.saturating_add(1));
+        capped.read_to_end(&mut bytes).map_err(|error| Error::new(ErrorKind::Io, error))?;
+    }
+    if size.max(bytes.len() as u64) > limits.memory {
+        let cause = format!("the file is over the limit of {} bytes (--max-memory)", limits.memory);
+        return Err(Error::new(ErrorKind::Limit, cause));
+    }
+    Ok(bytes)
 }

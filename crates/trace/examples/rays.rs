@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 use stenope_core::glam::{DVec3, Vec3};
-use stenope_core::simd::{Level, dispatch};
+use stenope_core::simd::dispatch;
 use stenope_core::{Lens, Limit, Random};
 use stenope_shade::{Look, Materials};
 use stenope_trace::{Hit, Ray, Settings, World};
@@ -30,7 +30,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let level = std::env::var("STENOPE_SIMD")
         .ok()
         .and_then(|cap| stenope_core::simd::level_named(&cap))
-        .unwrap_or(Level::new());
+        .unwrap_or(stenope_core::simd::widest());
     let (world, build) =
         best_of_three(|| World::new(scene.clone(), &materials, &camera, &Settings::plain(SIZE), level));
 

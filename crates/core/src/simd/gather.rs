@@ -1,12 +1,14 @@
 //! Loads from a different place for each lane. Plain loads and shuffles beat the gather instructions on AMD,
 //! and most targets have none.
 //!
-//! This is the project's only unsafe code. One vector comparison checks all sixteen indices, and the loads that
+//! One vector comparison checks all sixteen indices, and the loads that
 //! follow are unchecked: with a check for each load, interpolating a dense mesh takes over twice as long.
 #![expect(unsafe_code, reason = "see above")]
 
+use std::hint::black_box;
+
 use bytemuck::Pod;
-use fearless_simd::{i32x4, u64x2};
+use fearless_simd::{SimdSplit, i32x4, u64x2};
 
 use super::{Bytes, I, Simd, SimdBase, SimdCombine, SimdFrom, SimdInt, SimdMask};
 use crate::unroll;
@@ -14,7 +16,7 @@ use crate::unroll;
 /// Words, and sixteen places among them where `N` in a row can be read.
 struct Places<'a, const N: usize> {
     words: &'a [[u8; 4]],
-    starts: [u32; 16],
+    starts: [[u32; 8]; 2],
 }
 
 impl<'a, const N: usize> Places<'a, N> {
@@ -23,14 +25,19 @@ impl<'a, const N: usize> Places<'a, N> {
         let last = u32::try_from(words.len().checked_sub(N)?).unwrap_or(u32::MAX);
         let starts = starts.cast_unsigned();
         // Left to itself, the compiler moves each start out of the vector with two slow instructions.
-        starts.simd_le(last).all_true().then(|| Self { words, starts: std::hint::black_box(starts.to_array()) })
+        // Halves are stored apart, since Intel's cores stall on a load from the upper half of a fresh 64-byte store.
+        if !starts.simd_le(last).all_true() {
+            return None;
+        }
+        let (low, high) = starts.split();
+        Some(Self { words, starts: [black_box(low.to_array()), black_box(high.to_array())] })
     }
 
     #[inline(always)]
     fn read<T: Pod>(&self, lane: usize) -> T {
         const { assert!(size_of::<T>() == 4 * N) };
         // SAFETY: `new` found `N` words from each start, `T` is that large, and any bytes are a valid `Pod`.
-        unsafe { self.words.as_ptr().add(self.starts[lane] as usize).cast::<T>().read_unaligned() }
+        unsafe { self.words.as_ptr().add(self.starts[lane / 8][lane % 8] as usize).cast::<T>().read_unaligned() }
     }
 }
 
@@ -91,6 +98,11 @@ fn one_by_one(words: &[[u8; 4]], row_length: usize, indices: [i32; 16]) -> [[i32
 #[inline(always)]
 fn transposed<S: Simd>(simd: S, places: &Places<4>) -> [I<S>; 4] {
     #[cfg(target_arch = "x86_64")]
+    if let Some(avx512) = simd.level().as_avx512() {
+        let columns = x86::transposed_sixteen(avx512, places);
+        return unroll!(i in [0, 1, 2, 3] => I::simd_from(simd, bytemuck::cast::<_, [i32; 16]>(columns[i])));
+    }
+    #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = simd.level().as_avx2() {
         let [low, high] = unroll!(first in [0, 8] => x86::transposed_eight(avx2, places, first));
         return unroll!(i in [0, 1, 2, 3] => I::simd_from(simd, bytemuck::cast::<_, [i32; 16]>([low[i], high[i]])));
@@ -104,12 +116,30 @@ fn transposed<S: Simd>(simd: S, places: &Places<4>) -> [I<S>; 4] {
     unroll!(i in [0, 1, 2, 3] => join(unroll!(quarter in [0, 1, 2, 3] => quarters[quarter][i])))
 }
 
-/// AVX shuffles two groups of four at once, which the portable operations cannot ask for.
+/// AVX shuffles several groups of four at once, which the portable operations cannot ask for.
 #[cfg(target_arch = "x86_64")]
 mod x86 {
     use std::arch::x86_64::*;
 
     use super::{Places, unroll};
+
+    fearless_simd::kernel!(
+        #[inline(always)]
+        pub(super) fn transposed_sixteen(_avx512: Avx512, places: &Places<'_, 4>) -> [__m512; 4] {
+            let [a, b, c, d] = unroll!(i in [0, 1, 2, 3] => {
+                let half = _mm512_insertf32x4::<1>(_mm512_castps128_ps512(places.read(i)), places.read(4 + i));
+                _mm512_insertf32x4::<3>(_mm512_insertf32x4::<2>(half, places.read(8 + i)), places.read(12 + i))
+            });
+            let (ab_low, ab_high) = (_mm512_unpacklo_ps(a, b), _mm512_unpackhi_ps(a, b));
+            let (cd_low, cd_high) = (_mm512_unpacklo_ps(c, d), _mm512_unpackhi_ps(c, d));
+            [
+                _mm512_shuffle_ps::<0b01_00_01_00>(ab_low, cd_low),
+                _mm512_shuffle_ps::<0b11_10_11_10>(ab_low, cd_low),
+                _mm512_shuffle_ps::<0b01_00_01_00>(ab_high, cd_high),
+                _mm512_shuffle_ps::<0b11_10_11_10>(ab_high, cd_high),
+            ]
+        }
+    );
 
     fearless_simd::kernel!(
         #[inline(always)]

@@ -2,9 +2,30 @@
 
 use fearless_simd::Level;
 
+/// The widest level that this machine can run.
+pub fn widest() -> Level {
+    #[cfg(target_arch = "x86_64")]
+    {
+        macro_rules! has {
+            ($($feature:tt)*) => { $(std::arch::is_x86_feature_detected!($feature))&&* };
+        }
+        if has!(
+            "adx" "aes" "avx512bitalg" "avx512bw" "avx512cd" "avx512dq" "avx512f" "avx512ifma" "avx512vbmi" "avx512vbmi2"
+            "avx512vl" "avx512vnni" "avx512vpopcntdq" "bmi1" "bmi2" "cmpxchg16b" "fma" "fxsr" "gfni" "lzcnt" "movbe"
+            "pclmulqdq" "popcnt" "rdrand" "rdseed" "sha" "vaes" "vpclmulqdq" "xsave" "xsavec" "xsaveopt"
+        ) {
+            // SAFETY: these are all that it asks for but `xsaves`, which some virtual machines hide. Only a kernel
+            // may run that instruction, so no compiler emits it unasked.
+            #[expect(unsafe_code, reason = "see above")]
+            return Level::Avx512(unsafe { fearless_simd::Avx512::assume_supported() });
+        }
+    }
+    Level::new()
+}
+
 /// Every level that this machine can run, the widest first.
 pub fn levels() -> Vec<Level> {
-    let best = Level::new();
+    let best = widest();
     #[cfg(target_arch = "x86_64")]
     let levels = [
         best.as_avx512().map(Level::Avx512),

@@ -12,7 +12,7 @@ mod vector;
 pub use fearless_simd::prelude::*;
 pub use fearless_simd::{Level, dispatch};
 pub use gather::{gather, gather_pairs, gather_rows};
-pub use level::{level_name, level_named, levels, narrowest};
+pub use level::{level_name, level_named, levels, narrowest, widest};
 pub use math::{
     atan2_turns, byte, cos_turns, decode_srgb, encode_srgb, exp2, floor_to_int, lerp, log2, polynomial, pow,
     round_to_int, smoothstep, square,

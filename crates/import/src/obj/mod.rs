@@ -144,7 +144,14 @@ fn join_corners(mut data: MeshData, mut chunks: Vec<Chunk>) -> MeshData {
                 && faces().all(|chunk| indices(chunk).iter().eq(chunk.positions.iter().copied())))
     }
     let uvs_fit = settle(&mut data.uvs[0], data.positions.len(), &chunks, |chunk| &chunk.uvs);
-    let normals_fit = settle(&mut data.normals, data.positions.len(), &chunks, |chunk| &chunk.normals);
+    let all_follow = data.normals.len() == data.positions.len()
+        && chunks.iter().all(|chunk| chunk.normals_follow || chunk.positions.is_empty());
+    if !(uvs_fit && all_follow) {
+        for chunk in chunks.iter_mut().filter(|chunk| chunk.normals_follow) {
+            chunk.positions.iter().for_each(|&index| chunk.normals.push(index));
+        }
+    }
+    let normals_fit = all_follow || settle(&mut data.normals, data.positions.len(), &chunks, |chunk| &chunk.normals);
     if uvs_fit && normals_fit {
         return MeshData { indices: concat(chunks.into_iter().map(|chunk| chunk.positions)), ..data };
     }

@@ -43,6 +43,8 @@ pub(super) struct Chunk {
     pub(super) positions: Vec<u32>,
     pub(super) uvs: Column<u32>,
     pub(super) normals: Column<u32>,
+    /// The normals' indices were the positions' over again, and were dropped to save memory.
+    pub(super) normals_follow: bool,
     pub(super) sizes: Column<u32>,
     /// Each with the number of the chunk's faces before it.
     pub(super) settings: Vec<(usize, Setting)>,
@@ -75,6 +77,10 @@ impl Chunk {
         }
         chunk.saw_decimal_comma = cursor.saw_decimal_comma;
         chunk.positions.shrink_to_fit();
+        chunk.normals_follow = !chunk.positions.is_empty() && chunk.normals.iter().eq(chunk.positions.iter().copied());
+        if chunk.normals_follow {
+            chunk.normals = Column::default();
+        }
         Ok(chunk)
     }
 

@@ -23,9 +23,13 @@ const WIDEST: f32 = 0.02;
 /// A lamp without size is given this angular radius, so that its shadows do not show the map's pixels.
 const LEAST_SIZE: f32 = 0.02;
 
-/// Places in the unit disc, on a golden-angle spiral that is denser toward the middle.
-static DISC: LazyLock<[Vec2; 16]> = LazyLock::new(|| {
-    std::array::from_fn(|i| Vec2::from_angle(i as f32 * 2.399_963) * libm::powf((i as f32 + 0.5) / 16.0, 0.65))
+/// Places in the unit disc, on a golden-angle spiral that is denser toward the middle, and how far out each is.
+/// glam's `length` is an SSE instruction, which stalls Intel's cores in the midst of AVX code.
+static DISC: LazyLock<[(Vec2, f32); 16]> = LazyLock::new(|| {
+    std::array::from_fn(|i| {
+        let radius = libm::powf((i as f32 + 0.5) / 16.0, 0.65);
+        (Vec2::from_angle(i as f32 * 2.399_963) * radius, radius)
+    })
 });
 
 pub(super) struct Shadow {
@@ -111,12 +115,13 @@ impl Shadow {
         let curving = pixel * 0.3 + (slope[0].abs() + slope[1].abs()) * 0.3;
 
         let (mut blockers, mut gaps) = (zero, zero);
-        for (index, tap) in DISC.iter().enumerate() {
+        for (index, &(tap, out)) in DISC.iter().enumerate() {
             // The first few look closer in, for the shadows of thin things.
-            let offset = *tap * self.widest * if index < 4 { index as f32 / 4.0 } else { 1.0 };
-            let plane = place.distance + slope[0] * offset.x + slope[1] * offset.y - curving * offset.length();
+            let reach = self.widest * if index < 4 { index as f32 / 4.0 } else { 1.0 };
+            let offset = tap * reach;
+            let plane = place.distance + slope[0] * offset.x + slope[1] * offset.y - curving * (out * reach);
             let gap = plane - map.nearest([place.at[0] + offset.x, place.at[1] + offset.y]);
-            let weight = gap.simd_gt(0.0).select(one / (2.0 + offset.length_squared()), zero);
+            let weight = gap.simd_gt(0.0).select(zero + 1.0 / (2.0 + offset.length_squared()), zero);
             (blockers, gaps) = (blockers + weight, gaps + gap.at_least(0.0) * weight);
         }
         let is_clear = blockers.simd_eq(0.0);
@@ -126,8 +131,8 @@ impl Shadow {
 
         let radius = (gaps * self.size / (blockers * pixel)).between(1.5, self.widest);
         let mut lit = zero;
-        for tap in DISC.iter() {
-            let plane = place.distance + (slope[0] * tap.x + slope[1] * tap.y - curving * tap.length()) * radius;
+        for &(tap, out) in DISC.iter() {
+            let plane = place.distance + (slope[0] * tap.x + slope[1] * tap.y - curving * out) * radius;
             let (distances, weights) = map.around([place.at[0] + radius * tap.x, place.at[1] + radius * tap.y]);
             for (distance, weight) in distances.into_iter().zip(weights) {
                 lit += distance.simd_ge(plane).select(weight, zero);
