@@ -26,7 +26,7 @@ def command(*words):
 
 def test_keywords_are_the_commands_options(tmp_path):
     picture = stenope.render(
-        KNOT, size=(64, 48), view=np.array([10, 20.5]), ground=True, background=(255, 0, 0), fov=None
+        KNOT, size=(64, 48), view=np.array([10, 20.5]), ground=True, background=(1.0, 0, 0), fov=None
     )
     picture.save(tmp_path / "knot.png")
     expected = command("render", KNOT, "-s", "64x48", "--view", "10,20.5", "--ground", "--background", "red", "-o", "-")

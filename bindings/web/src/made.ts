@@ -1,5 +1,5 @@
 // Pictures that need no model: dice, fractals and simulations.
-import { call, spelled, type Options } from "./engine.js";
+import { call, spelled, StenopeError, type Options } from "./engine.js";
 import { fileOf, pictureOf, type Explanation, type Lang, type Picture, type Written } from "./picture.js";
 
 /** As `stenope dice --json` prints it. */
@@ -28,6 +28,7 @@ export interface Roll {
 /** Rolls the table dice of the options' `notation`, or else the classic die. */
 export function dice(given: Options = {}, { lang = "en", labels = [] }: Words = {}): Roll {
   const seed = given.seed ?? String(crypto.getRandomValues(new BigUint64Array(1))[0] >> 11n);
+  if (Number(seed) > Number.MAX_SAFE_INTEGER) throw new StenopeError("seed must be under 2^53, to come back exactly", "InvalidOption");
   const options = spelled({ ...given, seed });
   const request = (want: unknown) => ({ roll: { options, labels, lang, want } });
   return {

@@ -16,6 +16,7 @@ export class Picture {
 
   /** A file's content. */
   encode(format: "png" | "jpeg" | "webp" | "gif" | "exr" = "png"): Uint8Array<ArrayBuffer> {
+    if (this.pixels.length !== 4 * this.width * this.height) throw new RangeError("there must be 4 bytes for each pixel");
     return call({ encode: { size: [this.width, this.height], format } }, this.pixels)[1];
   }
 }

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterable, Mapping
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 
@@ -20,12 +21,22 @@ class StenopeWarning(UserWarning):
     """Something was repaired, left out, or is not visible."""
 
 
+def as_bytes(colors: ArrayLike) -> NDArray[np.uint8]:
+    levels = np.asarray(colors)
+    levels = np.rint(levels * 255) if levels.dtype.kind == "f" else levels
+    if levels.shape[-1:] not in ((3,), (4,)) or not ((levels >= 0) & (levels <= 255)).all():
+        raise ValueError("a colour must be 3 or 4 integers up to 255, or floats up to 1")
+    return levels.astype(np.uint8)
+
+
 def _text(name: str, value: object) -> str:
     if isinstance(value, bool | np.bool_):
         return str(value).lower()
     if isinstance(value, Iterable) and not isinstance(value, str):
-        items = _SEPARATORS.get(name, ",").join(_text(name, item) for item in value)
-        return f"rgba({items})" if name in ("color", "background") else items
+        if name in ("color", "background"):
+            return "#" + as_bytes(list(value)).tobytes().hex()
+        inner = "color" if name.endswith("palette") else name
+        return _SEPARATORS.get(name, ",").join(_text(inner, item) for item in value)
     return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
 
 

@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ._options import as_bytes
+
 
 def encode(vertices: ArrayLike, faces: ArrayLike | None, colors: ArrayLike | None) -> bytes:
     points = np.ascontiguousarray(vertices, "<f8")
@@ -12,12 +14,11 @@ def encode(vertices: ArrayLike, faces: ArrayLike | None, colors: ArrayLike | Non
     header += [f"property double {axis}" for axis in "xyz"]
     columns = [points.view(np.uint8)]
     if colors is not None:
-        levels = np.asarray(colors)
-        levels = np.rint(levels * 255) if levels.dtype.kind == "f" else levels
-        if levels.shape not in ((len(points), 3), (len(points), 4)) or not ((levels >= 0) & (levels <= 255)).all():
-            raise ValueError("colors must be 3 or 4 for each vertex: integers up to 255, or floats up to 1")
+        levels = as_bytes(colors)
+        if levels.shape[:-1] != (len(points),):
+            raise ValueError("there must be one colour for each vertex")
         header += [f"property uchar {name}" for name in ("red", "green", "blue", "alpha")[: levels.shape[1]]]
-        columns.append(levels.astype(np.uint8))
+        columns.append(levels)
     body = np.hstack(columns).tobytes()
     if faces is not None and (corners := np.asarray(faces)).size:
         if corners.ndim != 2 or corners.dtype.kind not in "iu" or corners.min() < 0 or corners.max() >= len(points):

@@ -17,6 +17,8 @@ export class Painter {
       code: URL.createObjectURL(new Blob([WORKER], { type: "text/javascript" })),
       wasm: compile(new URL("stenope.wasm", script)),
     };
+    // The next one tries the network again.
+    shared.wasm.catch(() => (shared = undefined));
     this.#worker = new Worker(shared.code);
     const refused = new Promise((_, reject) => (this.#worker.onerror = () => reject(new Error("the page allows no worker"))));
     this.#ready = Promise.race([refused, shared.wasm.then((wasm) => this.#send("start", wasm))]);

@@ -70,6 +70,8 @@ fn what_cannot_be_drawn_is_refused_with_its_cause() {
         ("draw lsystem --preset bush --iterations 40", "these rules allow 8"),
         ("draw lsystem --axiom F[", "never closed"),
         ("draw lsystem --axiom X", "nothing is drawn"),
+        ("draw lsystem --axiom F --rule f=FF", "never occurs"),
+        ("draw lsystem --axiom F --rule F=G,G=F", "two rules"),
         ("draw tree --depth 24 --branches 5", "lower depth"),
         ("draw tree --preset oak", "symmetric, random"),
         ("draw mandelbrot --zoom 1e14", "64-bit"),

@@ -3,7 +3,7 @@
 mod plant;
 mod turtle;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use stenope_core::Random;
 
@@ -36,6 +36,9 @@ impl System {
             let arrows = ["->", "→", "=", ":"].into_iter().filter_map(|arrow| Some((rule.find(arrow)?, arrow)));
             let (at, arrow) = arrows.min().ok_or_else(|| wrong("must be written as in F=F+F"))?;
             let (head, body) = (rule[..at].trim(), &rule[at + arrow.len()..]);
+            if body.contains('=') {
+                return Err(wrong("holds two rules: part them with a semicolon"));
+            }
             let (symbol, weight) = head.split_at(head.ceil_char_boundary(1));
             let weight = if weight.is_empty() {
                 Some(1.0)
@@ -49,7 +52,18 @@ impl System {
                 [symbol, body].map(|text| system.spell(text, &mut known).map_err(|cause| wrong(&cause)));
             system.rules[usize::from(symbol?[0])].push((weight, body?));
         }
-        Ok(system)
+        let mut reached = BTreeSet::from_iter(system.axiom.iter().copied());
+        let mut waiting = Vec::from_iter(reached.iter().copied());
+        while let Some(symbol) = waiting.pop() {
+            let made = system.rules[usize::from(symbol)].iter().flat_map(|(_, body)| body);
+            waiting.extend(made.filter(|&&made| reached.insert(made)));
+        }
+        match (0..).zip(&system.rules).find(|(symbol, rules)| !rules.is_empty() && !reached.contains(symbol)) {
+            Some((idle, _)) => {
+                Err(format!("there is a rule for {:?}, which never occurs", system.alphabet[usize::from(idle)]))
+            }
+            None => Ok(system),
+        }
     }
 
     fn spell(&mut self, text: &str, known: &mut BTreeMap<char, Symbol>) -> Result<Vec<Symbol>, String> {
@@ -64,7 +78,7 @@ impl System {
                 return Err("has over 1000 different symbols".into());
             }
             // Formulas that are copied from a book have a true minus.
-            let letter = if letter == '−' { '-' } else { letter };
+            let letter = if matches!(letter, '−' | '–') { '-' } else { letter };
             symbols.push(*known.entry(letter).or_insert_with(|| {
                 self.alphabet.push(letter);
                 self.rules.push(Vec::new());

@@ -23,16 +23,17 @@ pub(super) fn parse(text: &str, like: impl Fn(Body) -> Body) -> Result<Body, Str
     };
     let mut body =
         like(shape.ok_or("must start as disc X,Y,R or box X,Y,W,H or polygon X,Y,X,Y,X,Y with up to 64 corners")?);
+    let mut is_fixed = false;
     for word in words {
         let (name, list) = word.split_once('=').unwrap_or((word, ""));
         match (name, &numbers(list)[..]) {
             ("velocity", &[x, y]) => body.velocity = DVec2::new(x, y),
             ("spin", &[degrees]) => body.spin = degrees.to_radians(),
             ("angle", &[degrees]) => body.angle = degrees.to_radians(),
-            ("mass", &[mass]) if mass >= 1e-3 && !body.is_fixed() => body = body.weighing(mass),
+            ("mass", &[mass]) if mass >= 1e-3 => body = body.weighing(mass),
             ("restitution", &[share @ 0.0..=1.0]) => body.restitution = share,
             ("friction", &[friction @ 0.0..=10.0]) => body.friction = friction,
-            _ if word == "fixed" => body = body.weighing(f64::INFINITY),
+            _ if word == "fixed" => is_fixed = true,
             _ => {
                 return Err(format!(
                     "has {word:?}, where it takes velocity=X,Y spin=D angle=D mass=M restitution=0..1 friction=0..10 or fixed"
@@ -40,7 +41,13 @@ pub(super) fn parse(text: &str, like: impl Fn(Body) -> Body) -> Result<Body, Str
             }
         }
     }
-    Ok(body)
+    match is_fixed {
+        true if body.velocity != DVec2::ZERO || body.spin != 0.0 => {
+            Err("is fixed, and so cannot have a velocity or a spin".into())
+        }
+        true => Ok(body.weighing(f64::INFINITY)),
+        false => Ok(body),
+    }
 }
 
 pub(super) fn state(body: &Body) -> super::Body {

@@ -36,9 +36,16 @@ impl Simulation {
             _ => Vec::new(),
         };
         for text in options.body.iter().flatten() {
-            all.push(
-                bodies::parse(text, like).map_err(|cause| Error::option(format_args!("the body {text:?} {cause}")))?,
-            );
+            let wrong = |cause: &str| Error::option(format_args!("the body {text:?} {cause}"));
+            let body = bodies::parse(text, like).map_err(|cause| wrong(&cause))?;
+            let is_inside = body.position.cmpge(DVec2::ZERO).all() && body.position.cmple(ROOM).all();
+            if !is_inside && !body.is_fixed() && options.no_walls != Some(true) {
+                return Err(wrong("is outside the room of 800 by 600"));
+            }
+            all.push(body);
+        }
+        if all.is_empty() {
+            return Err(Error::option("there are no bodies"));
         }
         all.extend(layouts::walls(friction).filter(|_| options.no_walls != Some(true)));
         Ok(Self {

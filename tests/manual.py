@@ -1,0 +1,83 @@
+"""Runs the manual's commands and Python examples, on stand-ins for the files that they name, and follows its links.
+
+Usage: python manual.py STENOPE, with the wheel installed.
+"""
+
+import base64
+import json
+import os
+import re
+import shutil
+import struct
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import trimesh
+from PIL import Image
+
+ROOT = Path(__file__).parents[1]
+# Small pictures keep it quick. A later option overrides an earlier one.
+PRELUDE = f"""set -euo pipefail
+stenope() {{
+    case $1 in render | dataset | draw | sim) set -- "$@" -s 24 ;; esac
+    '{Path(sys.argv[1]).resolve()}' "$@"
+}}
+ffmpeg() {{ cat >/dev/null; }}
+"""
+
+
+def stage(folder):
+    """One glTF has the animation, the variant and the second scene that the examples ask for."""
+    data = struct.pack("<9f", 0, 0, 0, 1, 0, 0, 0, 1, 0)
+    variants = "KHR_materials_variants"
+    gltf = {
+        "asset": {"version": "2.0"},
+        "extensions": {variants: {"variants": [{"name": "Navy"}]}},
+        "buffers": [{"byteLength": 36, "uri": "data:;base64," + base64.b64encode(data).decode()}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}],
+        "accessors": [
+            {"bufferView": 0, "byteOffset": offset, "componentType": 5126, "count": count, "type": kind}
+            for offset, count, kind in ((0, 3, "VEC3"), (8, 2, "SCALAR"), (0, 2, "VEC3"))
+        ],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "nodes": [{"mesh": 0}],
+        "scenes": [{"nodes": [0]}] * 2,
+        "animations": [
+            {
+                "name": "Run",
+                "samplers": [{"input": 1, "output": 2}],
+                "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}],
+            }
+        ],
+    }
+    for name in ("sofa", "house", "fox", "hall", "car"):
+        (folder / f"{name}.glb").write_text(json.dumps(gltf))
+    (folder / "models").mkdir()
+    for name in ("part.stl", "part.obj", "cube.obj", "scan.ply", "models/part.stl"):
+        trimesh.creation.box().export(folder / name)
+    subprocess.run(["gzip", folder / "scan.ply"], check=True)
+    (folder / "street.hdr").write_bytes(b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 4\n" + bytes([128] * 32))
+    Image.linear_gradient("L").save(folder / "photo.jpg")
+    shutil.copytree(ROOT / "examples", folder / "examples")
+
+
+for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+    text = page.read_text()
+    for link in re.findall(r"\]\((?!http|#)([^)#]+)", text):
+        assert (page.parent / link).exists(), f"{page.name} links to {link}"
+    with tempfile.TemporaryDirectory() as folder:
+        stage(Path(folder))
+        for language, block in re.findall(r"```(sh|python)\n(.*?)```", text, re.S):
+            lines = [
+                line
+                for line in block.replace("|\n", "|").splitlines()
+                if re.search(r"(^|\| )stenope ", line) and "~" not in line
+            ]
+            command = ["bash", "-c", PRELUDE + "\n".join(lines)] if language == "sh" else [sys.executable, "-c", block]
+            # The cluster's example needs a cluster, and has a test of its own.
+            if "dask" not in block:
+                done = subprocess.run(command, cwd=folder, capture_output=True, env={**os.environ, "NO_COLOR": "1"})
+                assert done.returncode == 0, f"{page.name}:\n{block}\n{done.stderr.decode()}"
+print("The manual's commands work")

@@ -1,0 +1,97 @@
+"""Compares each public surface with its record in tests/surface/. STENOPE_UPDATE=1 rewrites the records.
+
+Usage: python surface.py STENOPE, with the wheel installed and bindings/web built.
+"""
+
+import difflib
+import html
+import inspect
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import stenope
+
+ROOT = Path(__file__).parents[1]
+KNOT = ROOT / "examples/knot.glb"
+
+
+def run(*words):
+    return subprocess.run([sys.argv[1], *words], stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+def command_line(*path):
+    text = run(*path, "--help")
+    yield re.search(r"Usage: (.*)", text)[1]
+    for flag in re.findall(r"^ {2,6}((?:-\w, )?--[\w-]+(?: <.*?>|\[=<.*?>\])?)", text, re.M):
+        yield " ".join(["stenope", *path, flag])
+    for names in re.findall(r"Commands:\n(.*?)\n\n", text, re.S):
+        for name in set(re.findall(r"^  (\w+)", names, re.M)) - {"help"}:
+            yield from command_line(*path, name)
+
+
+def fields(path, value):
+    if isinstance(value, dict):
+        return [line for key, item in value.items() for line in fields(f"{path}.{key}", item)]
+    if isinstance(value, list) and value:
+        return fields(f"{path}[]", value[0])
+    return [f"{path}: {'number' if type(value) in (int, float) else type(value).__name__}"]
+
+
+def json_output():
+    with tempfile.TemporaryDirectory() as folder:
+        small = ["-s", "16", "-o", f"{folder}/out.png"]
+        commands = [
+            ["info", KNOT], ["render", KNOT, *small], ["bench", KNOT, *small],
+            ["explain", KNOT, "--pixel", "9,9", "-s", "16"],
+            ["dice", "--seed", "1", *small], ["dice", "d6"], ["draw", "tree", *small],
+            *(["sim", kind, "--seconds", "0"] for kind in ("particles", "cloth", "rigid")),
+        ]  # fmt: skip
+        for words in commands:
+            yield from fields(words[0], json.loads(run(*words, "--json")))
+
+
+def rust():
+    subprocess.run(["cargo", "doc", "--quiet", "--no-deps", "-p", "stenope"], cwd=ROOT, check=True)
+    for page in (ROOT / "target/doc/stenope").glob("*.*.html"):
+        text = re.split('id="(?:blanket|synthetic)-implementations"', page.read_text())[0]
+        for part in re.findall(
+            r'<pre class="rust item-decl">(.*?)</pre>|<h[34] class="code-header">((?:pub|impl).*?)</h[34]>', text, re.S
+        ):
+            plain = re.sub(r"<summary.*?</summary>|<a [^>]*tooltip.*?</a>|<.*?>", "", "".join(part), flags=re.S)
+            yield f"{page.stem}: {' '.join(html.unescape(plain).split())}"
+
+
+def python():
+    for name in stenope.__all__:
+        item = getattr(stenope, name)
+        yield name + (str(inspect.signature(item)) if inspect.isfunction(item) else "")
+        for key, member in vars(item).items() if inspect.isclass(item) else ():
+            if not key.startswith("_"):
+                yield f"{name}.{key}" + (
+                    str(inspect.signature(getattr(item, key))) if inspect.isroutine(member) else ""
+                )
+        yield from (f"{name}.{field}" for field in getattr(item, "__dataclass_fields__", ()))
+
+
+def javascript():
+    for name in ("api", "browser", "made", "model", "picture"):
+        text = re.sub(r"/\*.*?\*/", "", (ROOT / f"bindings/web/dist/types/{name}.d.ts").read_text(), flags=re.S)
+        yield from (
+            f"{name}: {line.strip()}"
+            for line in text.splitlines()
+            if re.search(r"\w", line) and not line.startswith("import")
+        )
+
+
+changes = []
+for surface in (command_line, json_output, rust, python, javascript):
+    path, lines = ROOT / f"tests/surface/{surface.__name__}.txt", sorted(set(surface()))
+    if os.environ.get("STENOPE_UPDATE"):
+        path.write_text("\n".join(lines) + "\n")
+    changes += difflib.unified_diff(path.read_text().splitlines(), lines, path.name, "now", n=0, lineterm="")
+sys.exit("\n".join(changes) or 0)
