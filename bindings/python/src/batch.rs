@@ -9,6 +9,9 @@ use stenope::{DatasetOptions, LoadOptions, RenderOptions};
 
 use crate::{Options, parsed, unlocked};
 
+/// The outputs, the warnings, any error, and whether it was skipped.
+type Report = (Vec<PathBuf>, Vec<String>, Option<String>, bool);
+
 #[pyclass(frozen)]
 pub(crate) struct Batch(stenope::Batch);
 
@@ -40,8 +43,7 @@ impl Batch {
         py.detach(|| self.0.tasks().map(|(input, task)| (input.into(), json!(task).to_string())).collect())
     }
 
-    /// Gives the outputs, the warnings, any error, and whether it was skipped.
-    fn run(&self, py: Python, task: &str) -> PyResult<(Vec<PathBuf>, Vec<String>, Option<String>, bool)> {
+    fn run(&self, py: Python, task: &str) -> PyResult<Report> {
         let task = serde_json::from_str(task).map_err(|error| PyValueError::new_err(error.to_string()))?;
         let report = py.detach(|| self.0.run_task(task));
         Ok((report.outputs, report.warnings, report.error.map(|error| error.to_string()), report.skipped))

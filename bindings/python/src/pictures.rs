@@ -11,6 +11,8 @@ use crate::{Options, parsed, unlocked};
 
 /// The files, and the warnings.
 type Written = (Vec<PathBuf>, Vec<String>);
+/// The size; the bytes of depths, normals and ids; and warnings.
+type Passes = ([u32; 2], [Vec<u8>; 3], Vec<String>);
 /// JSON, text, Markdown and HTML.
 type Told = [String; 4];
 
@@ -74,8 +76,7 @@ impl Model {
         unlocked(py, || self.0.render(&parsed(&options, RenderOptions::set)?)).map(Picture)
     }
 
-    /// The size; the bytes of depths, normals and ids; and warnings.
-    fn passes(&self, py: Python, options: Options) -> PyResult<([u32; 2], [Vec<u8>; 3], Vec<String>)> {
+    fn passes(&self, py: Python, options: Options) -> PyResult<Passes> {
         let passes = unlocked(py, || self.0.passes(&parsed(&options, RenderOptions::set)?))?;
         let arrays: [&[u8]; 3] = [
             bytemuck::cast_slice(&passes.depth),
