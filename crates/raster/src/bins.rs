@@ -3,7 +3,6 @@
 //! A run whose box touches few tiles goes to each of them whole, without a vertex being read. Any other run is
 //! projected here, and each tile gets only the triangles that touch it.
 
-use std::cmp::Reverse;
 use std::ops::Range;
 
 use fearless_simd::f32x8;
@@ -82,8 +81,15 @@ impl Bins {
     pub(crate) fn in_drawing_order(&self, tile: Rect, entries: &mut Vec<Entry>) {
         let index = (tile.min[1] / TILE * self.columns + tile.min[0] / TILE) as usize;
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
-        self.entries[start..self.ends[index]].clone_into(entries);
-        entries.sort_unstable_by_key(|entry| (entry.blended, Reverse(entry.nearest)));
+        let own = &self.entries[start..self.ends[index]];
+        // Numbers sort several times as fast as entries do.
+        let key = |(entry, index): (&Entry, u64)| {
+            u64::from(entry.blended) << 63 | ((!entry.nearest & i32::MAX) as u64) << 32 | index
+        };
+        let mut keys = Vec::from_iter(own.iter().zip(0..).map(key));
+        keys.sort_unstable();
+        entries.clear();
+        entries.extend(keys.iter().map(|&key| own[key as u32 as usize]));
     }
 }
 
@@ -131,7 +137,7 @@ impl Sorter<'_> {
                 match extent(simd, self.view, &draw, draw.mesh.run_bounds()[run]) {
                     Extent::Outside => {}
                     Extent::Within(pixels, nearest) if pixels.cells(TILE).area() <= MOST_TILES_FOR_A_WHOLE_RUN => {
-                        self.add(entry, pixels, nearest, |_| false);
+                        self.add(entry, pixels, nearest, |_| members);
                     }
                     _ if draw.mesh.topology == Topology::Triangles => self.split(simd, &draw, entry),
                     _ => self.split_strokes(simd, &draw, entry),
@@ -147,12 +153,25 @@ impl Sorter<'_> {
             let triangles = (lane_numbers(simd) + start as i32).at_most(count as i32 - 1) + run.first as i32;
             let batch = Batch::new(self.view, draw, triangles, (count - start).min(LANES), self.view.pixels);
             let nearest = batch.depth[0].at_least(batch.depth[1]).at_least(batch.depth[2]);
-            for lane in set_bits(batch.plain) {
-                let (entry, pixels) = (Entry { members: 1 << (start + lane), ..run }, batch.pixels(lane));
+            let plain = Mask::from_bitmask(simd, batch.plain);
+            let min = unroll!(i in [0, 1] => plain.select(batch.first[i], I::splat(simd, i32::MAX)).reduce_min());
+            let max = unroll!(i in [0, 1] => plain.select(batch.last[i], I::splat(simd, 0)).reduce_max());
+            let is_compact = batch.plain != 0 && Rect { min, max }.cells(TILE).area() <= MOST_TILES_FOR_A_WHOLE_RUN;
+            if is_compact {
+                let nearest = plain.select(nearest, F::splat(simd, 0.0)).bitcast::<I<S>>().reduce_max();
+                self.add(run, Rect { min, max }, f32::from_bits(nearest as u32), #[inline(always)] |tile| {
+                    let [across, down] = unroll!(i in [0, 1] => batch.first[i].simd_lt(tile[i] + TILE) & batch.last[i].simd_ge(tile[i]));
+                    ((across & down).to_bitmask() & batch.plain) << start
+                });
+            }
+            for lane in set_bits(if is_compact { 0 } else { batch.plain }) {
+                let pixels = batch.pixels(lane);
                 if pixels.cells(TILE).area() <= 2 {
-                    self.add(entry, pixels, nearest[lane], |_| false);
+                    self.add(run, pixels, nearest[lane], |_| 1 << (start + lane));
                 } else if let Some(triangle) = Triangle::new(draw, batch.corners(lane)) {
-                    self.add(entry, pixels, nearest[lane], |tile| cover::misses(&triangle, tile));
+                    self.add(run, pixels, nearest[lane], |tile| {
+                        u64::from(!cover::misses(&triangle, tile)) << (start + lane)
+                    });
                 }
             }
             for lane in set_bits(batch.crossing) {
@@ -160,8 +179,9 @@ impl Sorter<'_> {
                     let pixels = piece.pixels(self.view.samples).intersect(self.view.pixels);
                     let nearest = piece.corners.iter().fold(0.0, |nearest: f32, corner| corner.depth.at_least(nearest));
                     if !pixels.is_empty() {
-                        let entry = Entry { members: 1 << (start + lane), ..run };
-                        self.add(entry, pixels, nearest, |tile| cover::misses(&piece, tile));
+                        self.add(run, pixels, nearest, |tile| {
+                            u64::from(!cover::misses(&piece, tile)) << (start + lane)
+                        });
                     }
                 }
             }
@@ -176,26 +196,28 @@ impl Sorter<'_> {
             let (strokes, shown) =
                 stroke::project(primitives, (count - start).min(LANES), self.view, draw, self.view.pixels);
             for lane in set_bits(shown) {
-                let (entry, stroke) = (Entry { members: 1 << (start + lane), ..run }, &strokes[lane]);
+                let stroke = &strokes[lane];
                 let nearest = draw.pen.lifted(self.view, stroke.nearest());
-                self.add(entry, stroke.pixels().intersect(self.view.pixels), nearest, |tile| stroke.misses(tile));
+                let pixels = stroke.pixels().intersect(self.view.pixels);
+                self.add(run, pixels, nearest, |tile| u64::from(!stroke.misses(tile)) << (start + lane));
             }
         }
     }
 
-    /// Gives the entry to each tile under the pixels, but for those that it `misses`.
-    #[inline]
-    fn add(&mut self, entry: Entry, pixels: Rect, nearest: f32, misses: impl Fn([i32; 2]) -> bool) {
+    /// Gives each tile under the pixels those of a run's `members` that touch it.
+    #[inline(always)]
+    fn add(&mut self, entry: Entry, pixels: Rect, nearest: f32, members: impl Fn([i32; 2]) -> u64) {
         self.latest.resize(self.tiles.area() as usize, 0);
         let (tiles, nearest) = (pixels.cells(TILE), nearest.to_bits() as i32);
         for row in tiles.min[1]..=tiles.max[1] {
             for column in tiles.min[0]..=tiles.max[0] {
                 let square = Rect::tile([column, row]);
-                if misses(square.min) {
+                let entry = Entry { members: members(square.min), ..entry };
+                if entry.members == 0 {
                     continue;
                 }
                 let Rect { min, max } = pixels.intersect(square).relative_to(square.min).cells(STAMP);
-                let stamps = [min[0], min[1], max[0], max[1]].map(|at| at as u8);
+                let stamps = unroll!(at in [min[0], min[1], max[0], max[1]] => at as u8);
                 let tile = (row * (self.tiles.max[0] + 1) + column) as u32;
                 let latest = &mut self.latest[tile as usize];
                 match self.entries.get_mut(*latest as usize) {

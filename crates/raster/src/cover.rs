@@ -9,17 +9,12 @@ use stenope_core::{Limit, unroll};
 
 use crate::clip::{Corner, Triangle};
 use crate::grid::{PIXEL, Rect, STAMP, STAMPS_ACROSS, SUBPIXEL_BITS, Samples, TILE, lane_pixels};
-use crate::setup::Batch;
-use crate::specks::Specks;
-use crate::view::Draw;
-
-/// Triangles up to this many subpixels across are set up side by side, in 32 bits, and walked over their whole box.
-const SMALL: i32 = 20 * PIXEL;
+use crate::small::Small;
 
 /// A back face loses to a front face in the same plane, however the two were split or rounded: it is moved away by
 /// this share of its depth, and by as much as its depth changes over this share of a pixel.
-const BACK_FACE_SCALE: f32 = 1.0 - 1.0 / (1 << 19) as f32;
-const BACK_FACE_SHIFT: f32 = 1.0 / 128.0;
+pub(crate) const BACK_FACE_SCALE: f32 = 1.0 - 1.0 / (1 << 19) as f32;
+pub(crate) const BACK_FACE_SHIFT: f32 = 1.0 / 128.0;
 
 /// Where covered samples go.
 pub(crate) trait Target {
@@ -28,7 +23,7 @@ pub(crate) trait Target {
 
     /// May draw some of the lanes in a way of its own, and returns the others.
     #[inline(always)]
-    fn take_specks<S: Simd, const N: usize>(&mut self, _: &Specks<S, N>, lanes: u64) -> u64 {
+    fn take_specks<S: Simd, const N: usize>(&mut self, _: &Small<S, N>, lanes: u64) -> u64 {
         lanes
     }
 }
@@ -84,8 +79,8 @@ impl<const N: usize> Planes<N> {
 /// An edge function in 64 bits: its value at a pixel's top left corner, and its steps for each subpixel.
 #[inline(always)]
 pub(crate) fn edge(from: Corner, to: Corner, pixel: [i32; 2]) -> (i64, [i64; 2]) {
-    let steps = [from.at[1] - to.at[1], to.at[0] - from.at[0]].map(i64::from);
-    let [x, y] = [0, 1].map(|axis| i64::from(pixel[axis] * PIXEL - from.at[axis]));
+    let steps = [i64::from(from.at[1] - to.at[1]), i64::from(to.at[0] - from.at[0])];
+    let [x, y] = unroll!(axis in [0, 1] => i64::from(pixel[axis] * PIXEL - from.at[axis]));
     let top_or_left = steps > [0, 0];
     (steps[0] * x + steps[1] * y - i64::from(!top_or_left), steps)
 }
@@ -172,86 +167,4 @@ fn large_planes<const N: usize>(triangle: &Triangle, id: i32, origin: [i32; 2]) 
         limits: [za.at_most(zb).at_most(zc), za.at_least(zb).at_least(zc)].map(|z| z.to_bits() as i32),
         id,
     }
-}
-
-/// Draws the batch's small triangles, and returns the lanes of those that are too large for this.
-#[inline(always)]
-pub(crate) fn small<S: Simd, const N: usize>(
-    batch: &Batch<S>,
-    draw: &Draw,
-    ids: I<S>,
-    tile: Rect,
-    target: &mut impl Target,
-) -> u64 {
-    let simd = ids.simd;
-    let [a, b, c] = batch.at;
-    let [ab, ac] = unroll!(to in [b, c] => [to[0] - a[0], to[1] - a[1]]);
-    let [width, height] = unroll!(i in [0, 1] => ab[i].at_least(ac[i]).at_least(0) - ab[i].at_most(ac[i]).at_most(0));
-    let too_large = width.at_least(height).simd_gt(SMALL).to_bitmask() & batch.plain;
-
-    let area = ab[0] * ac[1] - ab[1] * ac[0];
-    let backward = area.simd_lt(0);
-    let front = if draw.mirrored { area.simd_gt(0) } else { backward };
-    let shown = if draw.double_sided { !area.simd_eq(0) } else { front };
-    let lanes = shown.to_bitmask() & batch.plain & !too_large;
-    if lanes == 0 {
-        return too_large;
-    }
-
-    // The origin is the first pixel of each triangle's first stamp.
-    let origin = unroll!(i in [0, 1] => batch.first[i] & -STAMP);
-    let [a, b, c] = unroll!(at in [a, b, c] => unroll!(i in [0, 1] => at[i] - (origin[i] << SUBPIXEL_BITS)));
-    let [b, c] = unroll!(pair in [[c, b], [b, c]] => unroll!(i in [0, 1] => backward.select(pair[0][i], pair[1][i])));
-    let functions = unroll!(ends in [[a, b], [b, c], [c, a]] => {
-        let [from, to] = ends;
-        let (across, down) = (from[1] - to[1], to[0] - from[0]);
-        let top_or_left = across.simd_gt(0) | (across.simd_eq(0) & down.simd_gt(0));
-        (across, down, (!top_or_left).to_vector() - across * from[0] - down * from[1])
-    });
-
-    let scale = front.select(F::splat(simd, 1.0), F::splat(simd, BACK_FACE_SCALE));
-    let [za, zb, zc] = unroll!(i in [0, 1, 2] => batch.depth[i] * scale);
-    let [ab, ac, a] = unroll!(at in [ab, ac, a] => unroll!(i in [0, 1] => at[i].to_float::<F<S>>()));
-    let per_area = PIXEL as f32 / area.to_float::<F<S>>();
-    let slope =
-        [((zb - za) * ac[1] - (zc - za) * ab[1]) * per_area, ((zc - za) * ab[0] - (zb - za) * ac[0]) * per_area];
-    let start = front.select(za, za - (slope[0].abs() + slope[1].abs()) * BACK_FACE_SHIFT);
-    let limits = unroll!(z in [za.at_most(zb).at_most(zc), za.at_least(zb).at_least(zc)] => z.bitcast::<I<S>>());
-
-    let (mut edges, mut depths) = ([[ids; 3]; N], [za; N]);
-    for (sample, &[x, y]) in Samples::of::<N>().offsets().iter().enumerate() {
-        edges[sample] =
-            unroll!(i in [0, 1, 2] => (functions[i].2 + functions[i].0 * x + functions[i].1 * y) >> SUBPIXEL_BITS);
-        depths[sample] = start + (slope[0] * (x as f32 - a[0]) + slope[1] * (y as f32 - a[1])) * (1.0 / PIXEL as f32);
-    }
-    let [column, row] = unroll!(i in [0, 1] => (origin[i] - tile.min[i]) >> STAMP.ilog2());
-    let first_stamp = (row << STAMPS_ACROSS.ilog2()) + column;
-    let [right, bottom] = unroll!(i in [0, 1] => (batch.last[i] - origin[i]) & -STAMP);
-
-    let steps = unroll!(i in [0, 1, 2] => [functions[i].0, functions[i].1]);
-    let corners = unroll!(at in [batch.first, batch.last] => [at[0] - origin[0], at[1] - origin[1]]);
-    let lanes = target.take_specks(
-        &Specks { steps, edges: &edges, slope, depths: &depths, limits, ids, first_stamp, corners },
-        lanes,
-    );
-    for lane in set_bits(lanes).map(|lane| lane % LANES) {
-        let planes = Planes::<N> {
-            steps: unroll!(i in [0, 1, 2] => [functions[i].0[lane], functions[i].1[lane]]),
-            edges: std::array::from_fn(|sample| unroll!(i in [0, 1, 2] => edges[sample][i][lane])),
-            slope: [slope[0][lane], slope[1][lane]],
-            depths: std::array::from_fn(|sample| depths[sample][lane]),
-            limits: [limits[0][lane], limits[1][lane]],
-            id: ids[lane],
-        };
-        let ramps = planes.ramps(simd);
-        // One loop, not two: its end is the branch that the processor cannot predict.
-        let (mut x, mut y) = (0, 0);
-        while y <= bottom[lane] {
-            let stamp = first_stamp[lane] + (x + y * STAMPS_ACROSS as i32) / STAMP;
-            planes.stamp(&ramps, [x, y], stamp as usize, target);
-            let row_ends = x == right[lane];
-            (x, y) = std::hint::select_unpredictable(row_ends, (0, y + STAMP), (x + STAMP, y));
-        }
-    }
-    too_large
 }

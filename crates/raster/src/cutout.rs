@@ -3,11 +3,11 @@
 
 use fearless_simd_macros::simd;
 use stenope_core::simd::*;
-use stenope_shade::Fragments;
 
 use crate::cover::Target;
 use crate::grid::{PIXEL, Rect, centres};
-use crate::interpolate::{Patch, Source};
+use crate::interpolate::{Interpolator, Sites};
+use crate::patch::Source;
 use crate::view::{Draw, View};
 use crate::visibility::{Candidate, Plane};
 
@@ -27,7 +27,7 @@ pub(crate) fn sieve<S: Simd>(
     mut planes: &mut [Plane],
 ) {
     let source = Source::new(draw.clone(), view, view.materials.alpha_needs(draw.material_index));
-    let mut probe = Probe { view, source, patch: Patch::new(simd), fragments: Fragments::new(simd) };
+    let mut probe = Probe { view, source, interpolator: Interpolator::new(simd) };
     let (offsets, origin) = (view.samples.offsets(), view.origin_of(tile));
     let stamp_of = |candidate: &Candidate| candidate.plane >> offsets.len().ilog2();
     for group in candidates.chunk_by(|a, b| a.id == b.id && stamp_of(a) == stamp_of(b)) {
@@ -50,14 +50,13 @@ pub(crate) fn sieve<S: Simd>(
 struct Probe<'a, S: Simd> {
     view: &'a View<'a>,
     source: Source<'a>,
-    patch: Patch<S>,
-    fragments: Fragments<S>,
+    interpolator: Interpolator<S, 1>,
 }
 
 impl<S: Simd> Probe<'_, S> {
     #[inline(always)]
     fn alpha(&mut self, ids: I<S>, place: &[F<S>; 2], footprint: f32) -> F<S> {
-        self.patch.interpolate(ids, place, self.view, &self.source, &mut self.fragments, &());
-        self.view.materials.alpha(ids.simd, self.source.draw.material_index, footprint, &self.fragments)
+        let at = self.interpolator.at(&[Sites { ids, place: *place }], self.view, &self.source, None, &());
+        self.view.materials.alpha(ids.simd, self.source.draw.material_index, footprint, &at[0])
     }
 }

@@ -61,7 +61,7 @@ impl Samples {
 }
 
 /// A rectangle of pixels, stamps or tiles. Both corners belong to it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Rect {
     pub(crate) min: [i32; 2],
     pub(crate) max: [i32; 2],
@@ -80,25 +80,40 @@ impl Rect {
 
     #[inline(always)]
     pub(crate) fn intersect(self, other: Self) -> Self {
-        Self { min: [0, 1].map(|i| self.min[i].max(other.min[i])), max: [0, 1].map(|i| self.max[i].min(other.max[i])) }
+        Self {
+            min: unroll!(i in [0, 1] => self.min[i].max(other.min[i])),
+            max: unroll!(i in [0, 1] => self.max[i].min(other.max[i])),
+        }
     }
 
     /// The cells that it touches, in a grid whose side is a power of two.
     #[inline(always)]
     pub(crate) fn cells(self, side: i32) -> Self {
-        Self { min: self.min.map(|at| at >> side.ilog2()), max: self.max.map(|at| at >> side.ilog2()) }
+        Self {
+            min: unroll!(i in [0, 1] => self.min[i] >> side.ilog2()),
+            max: unroll!(i in [0, 1] => self.max[i] >> side.ilog2()),
+        }
     }
 
     /// As seen from `origin`.
     #[inline(always)]
     pub(crate) fn relative_to(self, origin: [i32; 2]) -> Self {
-        Self { min: [0, 1].map(|i| self.min[i] - origin[i]), max: [0, 1].map(|i| self.max[i] - origin[i]) }
+        Self {
+            min: unroll!(i in [0, 1] => self.min[i] - origin[i]),
+            max: unroll!(i in [0, 1] => self.max[i] - origin[i]),
+        }
     }
 
-    /// The stamps that hold these pixels, which start at a tile's corner.
+    /// The column and the row of the last stamp that holds these pixels, which start at a tile's corner.
+    #[inline(always)]
+    pub(crate) fn last_stamp(self) -> [usize; 2] {
+        unroll!(i in [0, 1] => ((self.max[i] - self.min[i]) / STAMP) as usize)
+    }
+
+    /// All those stamps.
     #[inline(always)]
     pub(crate) fn stamps(self) -> impl Iterator<Item = usize> + use<> {
-        let [right, bottom] = self.relative_to(self.min).cells(STAMP).max.map(|last| last as usize);
+        let [right, bottom] = self.last_stamp();
         (0..(bottom + 1) * STAMPS_ACROSS).filter(move |stamp| stamp % STAMPS_ACROSS <= right)
     }
 
@@ -118,8 +133,16 @@ pub(crate) fn lane_pixels<S: Simd>(simd: S) -> [I<S>; 2] {
 /// The centres of a stamp's pixels, in a tile whose top left corner is at `origin`.
 #[inline(always)]
 pub(crate) fn centres<S: Simd>(simd: S, origin: [f32; 2], stamp: usize) -> [F<S>; 2] {
-    let (pixels, corner) = (lane_pixels(simd), [stamp % STAMPS_ACROSS, stamp / STAMPS_ACROSS]);
-    unroll!(i in [0, 1] => pixels[i].to_float::<F<S>>() + ((corner[i] as i32 * STAMP) as f32 + 0.5 + origin[i]))
+    let pixels = stamp_pixels(simd, stamp);
+    unroll!(i in [0, 1] => pixels[i] + (0.5 + origin[i]))
+}
+
+/// The column and the row of each lane of a stamp, within its tile.
+#[inline(always)]
+pub(crate) fn stamp_pixels<S: Simd>(simd: S, stamp: usize) -> [F<S>; 2] {
+    const STARTS: [f32; STAMPS_ACROSS] = [0., 4., 8., 12., 16., 20., 24., 28., 32., 36., 40., 44., 48., 52., 56., 60.];
+    let corner = [stamp, stamp / STAMPS_ACROSS];
+    unroll!(i in [0, 1] => lane_pixels(simd)[i].to_float::<F<S>>() + STARTS[corner[i] % STAMPS_ACROSS])
 }
 
 /// One value for each pixel of a stamp, on a cache line of its own.

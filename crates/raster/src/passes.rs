@@ -4,13 +4,15 @@ use fearless_simd_macros::simd;
 use stenope_core::glam::Vec3;
 use stenope_core::simd::*;
 use stenope_core::{Camera, Scene};
-use stenope_shade::{Fragments, Materials, Needs, Shader};
+use stenope_shade::{Materials, Needs, Shader};
 
 use crate::grid::centres;
-use crate::interpolate::{Patch, Source};
-use crate::tiles::{Tiles, Window};
+use crate::interpolate::{Interpolator, Sites};
+use crate::patch::Source;
+use crate::tiles::Tiles;
 use crate::view::{Pass, View};
 use crate::visibility::{EMPTY, Plane};
+use crate::window::Window;
 use crate::{Samples, Settings};
 
 /// What one pixel shows. All is zero where it shows nothing.
@@ -32,10 +34,13 @@ pub fn sights(scene: &Scene, materials: &Materials, camera: &Camera, settings: &
     let view = View::new(scene, materials, camera, &settings).pass(Pass::Data, camera, &settings);
     let (shader, mut sights) =
         (Shader::new(materials, scene, &view.space), vec![Sight::default(); view.pixels.area() as usize]);
-    Tiles::new(level).each(&view, &mut sights, |worker, mut window| {
-        if !worker.entries.is_empty() {
+    Tiles::new(level).share(&view, &mut sights, |worker, turns| {
+        while let Some((mut window, entries)) = turns.take() {
+            if entries.is_empty() {
+                continue;
+            }
             dispatch!(level, simd => {
-                worker.visibility.draw(simd, &view, window.tile, &worker.entries);
+                worker.visibility.draw(simd, &view, window.tile, entries);
                 look(simd, &view, &shader, &worker.visibility.planes, &mut window);
             });
         }
@@ -46,7 +51,7 @@ pub fn sights(scene: &Scene, materials: &Materials, camera: &Camera, settings: &
 
 #[simd]
 fn look<S: Simd>(simd: S, view: &View, shader: &Shader, planes: &[Plane], window: &mut Window<Sight>) {
-    let (mut patch, mut fragments) = (Patch::new(simd), Fragments::new(simd));
+    let mut interpolator = Interpolator::<S, 1>::new(simd);
     let (origin, to_file_axes) = (view.origin_of(window.tile), view.space.rotation.transpose());
     for stamp in window.tile.stamps() {
         let (ids, mut sights) = (I::simd_from(simd, planes[stamp].id.0), [Sight::default(); LANES]);
@@ -58,8 +63,10 @@ fn look<S: Simd>(simd: S, view: &View, shader: &Shader, planes: &[Plane], window
             let (lanes, material) = (waiting & ids.simd_lt(draw.ids.end), draw.material_index);
             let source = Source::new(draw, view, Needs { position: true, normal: true, ..shader.needs(material) });
             let ids = lanes.select(ids, I::splat(simd, lowest));
-            patch.interpolate(ids, &centres(simd, origin, stamp), view, &source, &mut fragments, &());
-            let albedo = shader.base_color(simd, material, &mut fragments).rgb;
+            let fragments =
+                &mut interpolator.at(&[Sites { ids, place: centres(simd, origin, stamp) }], view, &source, None, &())
+                    [0];
+            let albedo = shader.base_color(simd, material, fragments).rgb;
             for lane in set_bits(lanes.to_bitmask()) {
                 sights[lane] = Sight {
                     instance: instance as u32 + 1,

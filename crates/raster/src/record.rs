@@ -15,11 +15,13 @@ use crate::clip::{self, Triangle};
 use crate::cover::{self, Target};
 use crate::effects::Effects;
 use crate::grid::{PIXEL, Rect, STAMP, STAMPS_ACROSS, TILE};
-use crate::interpolate::Source;
+use crate::paint::Painter;
+use crate::patch::Source;
 use crate::setup::to_clip;
 use crate::sums::Spots;
+use crate::tiles::Worker;
 use crate::view::{Draw, View};
-use crate::{Rasterizer, paint, visibility};
+use crate::{Rasterizer, visibility};
 
 /// [`Notes`] that are also told which fragments the lanes hold.
 pub(crate) trait Witness: Notes {
@@ -208,19 +210,15 @@ impl Rasterizer {
             Image::blank(self.settings.size[0], self.settings.size[1]),
             Rect::tile(at.map(|at| at / TILE)).intersect(view.pixels),
         );
-        self.tiles.each(&view, scratch.pixels_mut(), |worker, window| {
-            if window.tile == tile {
-                let mut canvas = Canvas::new(tile, window.into(), &view, &shader, &output);
-                worker.visibility.draw(narrowest(), &view, tile, &worker.entries);
-                paint::tile(
-                    narrowest(),
-                    &view,
-                    &shader,
-                    &effects,
-                    (&worker.visibility, &mut worker.sums),
-                    &mut canvas,
-                    &recorder,
-                );
+        self.tiles.share(&view, scratch.pixels_mut(), |Worker { visibility, tools }, turns| {
+            while let Some((window, entries)) = turns.take() {
+                if window.tile == tile {
+                    let canvas = Canvas::new(&view, &shader, &output);
+                    let mut painter = Painter::new(narrowest(), canvas, &effects, tools, &recorder);
+                    painter.canvas.turn_to(window);
+                    visibility.draw(narrowest(), &view, tile, entries);
+                    painter.paint(narrowest(), visibility);
+                }
             }
             true
         });

@@ -26,6 +26,16 @@ pub(crate) fn corner_indices<S: Simd>(mesh: &Mesh, primitives: I<S>) -> [I<S>; 3
     }
 }
 
+/// The same for triangles that follow each other in the mesh, which needs no gathering.
+#[inline(always)]
+fn consecutive<S: Simd>(mesh: &Mesh, triangles: I<S>) -> Option<[I<S>; 3]> {
+    let (simd, first) = (triangles.simd, triangles[0]);
+    if !triangles.simd_eq(lane_numbers(simd) + first).all_true() {
+        return None;
+    }
+    load_rows(simd, &mesh.indices.as_chunks().0[first as usize..])
+}
+
 #[simd]
 #[inline(never)]
 fn line_ends<S: Simd>(lines: I<S>, mesh: &Mesh) -> [I<S>; 2] {
@@ -60,20 +70,22 @@ impl<S: Simd> Batch<S> {
     #[inline(always)]
     pub(crate) fn new(view: &View, draw: &Draw, triangles: I<S>, count: usize, within: Rect) -> Self {
         let simd = triangles.simd;
-        let indices = corner_indices(draw.mesh, triangles);
-        let zero = I::splat(simd, 0);
-        let (mut at, mut depth) = ([[zero; 2]; 3], [F::splat(simd, 0.0); 3]);
+        let indices = match consecutive(draw.mesh, triangles) {
+            Some(indices) => indices,
+            None => corner_indices(draw.mesh, triangles),
+        };
+        let positions =
+            unroll!(corner in [0, 1, 2] => V3::truncate(gather_rows(&draw.mesh.positions, indices[corner])));
         let (mut inside, mut behind) = (Mask::splat(simd, true), Mask::splat(simd, true));
-        for corner in 0..3 {
-            let position = V3::truncate(gather_rows(&draw.mesh.positions, indices[corner]));
-            let [x, y, z, w] = to_clip(&draw.to_clip, position);
+        let corners = unroll!(corner in [0, 1, 2] => {
+            let [x, y, z, w] = to_clip(&draw.to_clip, positions[corner]);
             let band = w * GUARD_BAND;
             inside &= z.simd_le(w) & x.abs().simd_lt(band) & y.abs().simd_lt(band) & band.simd_lt(f32::INFINITY);
             behind &= z.simd_gt(w);
             let inverse_w = 1.0 / w;
-            at[corner] = [round_to_int(x * inverse_w) + view.centre[0], round_to_int(y * inverse_w) + view.centre[1]];
-            depth[corner] = z * inverse_w;
-        }
+            ([round_to_int(x * inverse_w) + view.centre[0], round_to_int(y * inverse_w) + view.centre[1]], z * inverse_w)
+        });
+        let (at, depth) = (unroll!(i in [0, 1, 2] => corners[i].0), unroll!(i in [0, 1, 2] => corners[i].1));
 
         let [a, b, c] = at;
         let inset = view.samples.inset();

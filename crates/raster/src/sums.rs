@@ -27,6 +27,8 @@ impl<S: Simd> Spots<S> {
 /// Where a vector of fragments lies.
 #[derive(Clone, Copy)]
 pub(crate) enum Lie {
+    /// They are all that this stamp shows.
+    Whole(usize),
     /// Each on its own pixel of this stamp.
     OnStamp(usize),
     /// This many, anywhere in the tile.
@@ -40,6 +42,8 @@ pub(crate) struct Sums {
     /// Stamp after stamp, the pixels' share for each sample. Empty if the tile has nothing to blend.
     through: Vec<f32>,
     samples: usize,
+    /// The fixed-point share of one sample.
+    unit: f32,
 }
 
 impl Sums {
@@ -47,7 +51,7 @@ impl Sums {
         self.colors.resize(STAMPS, [Stamp([0; LANES]); 4]);
         self.through.clear();
         self.through.resize(if blends { STAMPS * samples * LANES } else { 0 }, 1.0);
-        self.samples = samples;
+        (self.samples, self.unit) = (samples, UNIT / samples as f32);
     }
 
     #[inline(always)]
@@ -75,10 +79,10 @@ impl Sums {
         lie: Lie,
     ) -> F<S> {
         let shown = if self.through.is_empty() { count } else { self.pass(color.alpha, blended, spots, lie) };
-        let weight = shown * (UNIT / self.samples as f32);
+        let weight = shown * self.unit;
         let shares = unroll!(share in [color.rgb.x * weight, color.rgb.y * weight, color.rgb.z * weight, weight] => round_to_int(share));
         match lie {
-            Lie::OnStamp(stamp) => {
+            Lie::Whole(stamp) | Lie::OnStamp(stamp) => {
                 for (sum, share) in self.colors[stamp].iter_mut().zip(shares) {
                     (share + I::simd_from(count.simd, sum.0)).store_array(&mut sum.0);
                 }
@@ -101,7 +105,7 @@ impl Sums {
     fn pass<S: Simd>(&mut self, alpha: F<S>, blended: bool, spots: Spots<S>, lie: Lie) -> F<S> {
         let (alpha, mut shown) = (if blended { alpha } else { F::splat(alpha.simd, 1.0) }, F::splat(alpha.simd, 0.0));
         match lie {
-            Lie::OnStamp(stamp) => {
+            Lie::Whole(stamp) | Lie::OnStamp(stamp) => {
                 let planes = &mut self.through.as_chunks_mut::<LANES>().0[stamp * self.samples..][..self.samples];
                 for (sample, through) in planes.iter_mut().enumerate() {
                     let before = F::simd_from(alpha.simd, *through);

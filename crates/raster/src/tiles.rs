@@ -1,20 +1,21 @@
 //! One pass over a picture, tile by tile, on all threads.
 
+use std::ops::Range;
 use std::sync::Mutex;
 
 use rayon::prelude::*;
 use stenope_core::FloatImage;
-use stenope_core::simd::{LANES, Level, dispatch};
+use stenope_core::simd::{Level, dispatch};
 use stenope_shade::{Background, Finish, Shader};
 
 use crate::bins::{Bins, Entry};
 use crate::canvas::{Canvas, Output, Pixels};
 use crate::effects::Effects;
-use crate::grid::{Rect, STAMP, STAMPS_ACROSS, TILE};
-use crate::paint;
-use crate::sums::Sums;
+use crate::grid::TILE;
+use crate::paint::{Painter, Tools};
 use crate::view::View;
 use crate::visibility::Visibility;
+use crate::window::{Band, Window};
 
 /// The memory that passes reuse.
 pub(crate) struct Tiles {
@@ -23,12 +24,35 @@ pub(crate) struct Tiles {
     workers: Vec<Worker>,
 }
 
-/// One thread's memory, and the entries of the tile that it has.
+/// One thread's memory.
 #[derive(Default)]
 pub(crate) struct Worker {
-    pub(crate) entries: Vec<Entry>,
     pub(crate) visibility: Visibility,
-    pub(crate) sums: Sums,
+    pub(crate) tools: Tools,
+}
+
+/// Hands a thread one tile after another, of those that no other has taken. Threads start far apart, so that
+/// neighbouring tiles, which share triangles, texels and cache lines, mostly go to the same one.
+pub(crate) struct Turns<'t, 'a, T> {
+    bins: &'t Bins,
+    bands: &'t [Mutex<Band<'a, T>>],
+    /// The bands that it has not seen the end of, counted on past the last.
+    ahead: Range<usize>,
+    entries: Vec<Entry>,
+}
+
+impl<'a, T> Turns<'_, 'a, T> {
+    /// A tile's pixels, and its entries in drawing order.
+    pub(crate) fn take(&mut self) -> Option<(Window<'a, T>, &[Entry])> {
+        let window = loop {
+            if let Some(window) = self.bands[self.ahead.clone().next()? % self.bands.len()].lock().ok()?.take() {
+                break window;
+            }
+            self.ahead.start += 1;
+        };
+        self.bins.in_drawing_order(window.tile, &mut self.entries);
+        Some((window, &self.entries))
+    }
 }
 
 impl Tiles {
@@ -36,28 +60,30 @@ impl Tiles {
         Self { level, bins: Bins::default(), workers: Vec::new() }
     }
 
-    /// Has `work` fill each tile of `pixels`, and tells whether it answered yes for any.
-    pub(crate) fn each<'a, T: Copy + Send>(
+    /// Has `work` fill tiles of `pixels` on each thread, and tells whether it answered yes on any.
+    pub(crate) fn share<'a, T: Send>(
         &mut self,
         view: &View,
         pixels: &'a mut [T],
-        work: impl Fn(&mut Worker, Window<'a, T>) -> bool + Sync,
+        work: impl Fn(&mut Worker, &mut Turns<'_, 'a, T>) -> bool + Sync,
     ) -> bool {
         self.bins.fill(self.level, view);
-        self.workers.resize_with(rayon::current_num_threads(), Worker::default);
-        let windows = Mutex::new(Window::all(pixels, view.pixels));
-        let next_window = || windows.lock().ok()?.next();
-        let take_turns = |worker: &mut Worker| {
-            std::iter::from_fn(next_window).fold(false, |any, window| {
-                self.bins.in_drawing_order(window.tile, &mut worker.entries);
-                any | work(worker, window)
-            })
+        self.workers
+            .resize_with(rayon::current_num_threads().min(view.pixels.cells(TILE).area() as usize), Worker::default);
+        let bands = Vec::from_iter(Band::all(pixels, view.pixels.max[0] as usize + 1).map(Mutex::new));
+        let threads = self.workers.len();
+        let take_turns = |(index, worker)| {
+            let first = index * bands.len() / threads;
+            work(
+                worker,
+                &mut Turns { bins: &self.bins, bands: &bands, ahead: first..first + bands.len(), entries: Vec::new() },
+            )
         };
-        self.workers.par_iter_mut().with_max_len(1).map(take_turns).reduce(|| false, |a, b| a | b)
+        self.workers.par_iter_mut().enumerate().with_max_len(1).map(take_turns).reduce(|| false, |a, b| a | b)
     }
 
     /// Draws the view in colour, and tells whether anything shows in it.
-    pub(crate) fn paint<'a, T: Copy + Send + 'a>(
+    pub(crate) fn paint<'a, T: Send + 'a>(
         &mut self,
         view: &View,
         shader: &Shader,
@@ -69,10 +95,18 @@ impl Tiles {
         Pixels<'a>: From<Window<'a, T>>,
     {
         let level = self.level;
-        self.each(view, pixels, |worker, window| {
-            let mut canvas = Canvas::new(window.tile, window.into(), view, shader, output);
-            worker.paint(level, view, shader, effects, &mut canvas);
-            canvas.shows_something
+        self.share(view, pixels, |Worker { visibility, tools }, turns| {
+            dispatch!(level, simd => {
+                let mut painter = Painter::new(simd, Canvas::new(view, shader, output), effects, tools, &());
+                while let Some((window, entries)) = turns.take() {
+                    painter.canvas.turn_to(window);
+                    if !(entries.is_empty() && painter.canvas.clear()) {
+                        visibility.draw(simd, view, painter.canvas.tile, entries);
+                        painter.paint(simd, visibility);
+                    }
+                }
+                painter.canvas.shows_something
+            })
         })
     }
 
@@ -94,61 +128,5 @@ impl Tiles {
         );
         frame.pixels_mut().as_flattened_mut().iter_mut().for_each(|value| *value = Finish::unsqueeze(*value));
         (frame, shows)
-    }
-}
-
-impl Worker {
-    fn paint(&mut self, level: Level, view: &View, shader: &Shader, effects: &Effects, canvas: &mut Canvas) {
-        if self.entries.is_empty() && canvas.clear() {
-            return;
-        }
-        dispatch!(level, simd => {
-            self.visibility.draw(simd, view, canvas.tile, &self.entries);
-            paint::tile(simd, view, shader, effects, (&self.visibility, &mut self.sums), canvas, &());
-        });
-    }
-}
-
-/// The pixels of one tile, which no other thread can reach.
-pub(crate) struct Window<'a, T> {
-    /// Its place in the picture, which may cut it short.
-    pub(crate) tile: Rect,
-    rows: Vec<&'a mut [T]>,
-}
-
-impl<'a, T: Copy> Window<'a, T> {
-    /// Every tile of a picture, row by row.
-    fn all(pixels: &'a mut [T], whole: Rect) -> impl Iterator<Item = Self> {
-        let (width, side) = (whole.max[0] as usize + 1, TILE as usize);
-        pixels.chunks_mut(width * side).zip(0..).flat_map(move |(band, row)| {
-            let mut rows: Vec<_> = band.chunks_mut(width).map(|row| row.chunks_mut(side)).collect();
-            (0..width.div_ceil(side) as i32).map(move |column| {
-                let mut pieces = Vec::with_capacity(side);
-                pieces.extend(rows.iter_mut().filter_map(Iterator::next));
-                Self { tile: Rect::tile([column, row]).intersect(whole), rows: pieces }
-            })
-        })
-    }
-
-    pub(crate) fn fill(&mut self, pixel: T) {
-        self.rows.iter_mut().for_each(|row| row.fill(pixel));
-    }
-
-    #[inline(always)]
-    pub(crate) fn store(&mut self, stamp: usize, pixels: &[T; LANES]) {
-        const SIDE: usize = STAMP as usize;
-        let (x, y) = (stamp % STAMPS_ACROSS * SIDE, stamp / STAMPS_ACROSS * SIDE);
-        let pixels = pixels.as_chunks::<SIDE>().0;
-        match self.rows[y..].first_chunk_mut::<SIDE>() {
-            Some(rows) if x + SIDE <= rows[0].len() => {
-                rows.iter_mut().zip(pixels).for_each(|(row, pixels)| row[x..x + SIDE].copy_from_slice(pixels));
-            }
-            // The picture ends within this stamp.
-            _ => {
-                for (row, pixels) in self.rows[y..].iter_mut().zip(pixels) {
-                    row[x..].iter_mut().zip(pixels).for_each(|(to, from)| *to = *from);
-                }
-            }
-        }
     }
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use stenope_core::glam::{DAffine3, DMat4, DVec3, DVec4, Mat4, Vec3};
 use stenope_core::simd::*;
-use stenope_core::{Camera, Gamma, Lens, Limit, Material, Mesh, Scene, Topology, ViewSpace, mean_scale};
+use stenope_core::{Camera, Gamma, Lens, Limit, Material, Mesh, RUN, Scene, Topology, ViewSpace, mean_scale, unroll};
 use stenope_shade::{Materials, Opacity};
 
 use crate::grid::{PIXEL, Rect};
@@ -155,6 +155,28 @@ impl<'a> View<'a> {
             } else {
                 self.pen(&part.mesh, &to_view)
             },
+        }
+    }
+
+    /// Has the cache fetch the next run's vertices, and the indices of the one after it.
+    #[inline(always)]
+    pub(crate) fn expect_runs(&self, mesh: &Mesh, firsts: [u32; 2]) {
+        const INDICES_PER_LINE: usize = 16;
+        /// So few stay in the cache anyway.
+        const FEW_VERTICES: usize = 1 << 16;
+        let runs = unroll!(first in [firsts[0], firsts[1]] => mesh.indices[first as usize * mesh.topology.corners()..].first_chunk::<{ 3 * RUN }>());
+        if let [Some(next), Some(later)] = runs
+            && mesh.positions.len() > FEW_VERTICES
+        {
+            for (next, later) in
+                next.as_chunks::<INDICES_PER_LINE>().0.iter().zip(later.as_chunks::<INDICES_PER_LINE>().0)
+            {
+                prefetch(later.first());
+                for &index in &next[..3] {
+                    prefetch(mesh.positions.get(index as usize));
+                    prefetch(mesh.normals.get(index as usize).filter(|_| self.pass == Pass::Picture));
+                }
+            }
         }
     }
 

@@ -2,7 +2,7 @@
 
 use fearless_simd_macros::simd;
 use stenope_core::simd::*;
-use stenope_core::{RUN, Topology};
+use stenope_core::{Limit, RUN, Topology};
 use stenope_shade::Opacity;
 
 use crate::bins::Entry;
@@ -11,12 +11,15 @@ use crate::cover::{self, Target};
 use crate::grid::{Rect, STAMPS, STAMPS_ACROSS, Samples, Stamp};
 use crate::layers::Layers;
 use crate::setup::Batch;
-use crate::specks::{Hits, Specks};
+use crate::small::{self, Small};
+use crate::specks::Hits;
 use crate::view::{Draw, View};
 use crate::{cutout, stroke};
 
 /// The number of no triangle. It is above all others, so that it loses every tie.
 pub(crate) const EMPTY: i32 = i32::MAX;
+
+const MOST_LISTED: usize = 4 * STAMPS;
 
 /// One sample of each pixel of a stamp.
 #[derive(Clone, Copy)]
@@ -30,6 +33,8 @@ pub(crate) struct Plane {
 pub(crate) struct Visibility {
     pub(crate) planes: Vec<Plane>,
     pub(crate) layers: Layers,
+    /// Every primitive that may show, unless there are more than `MOST_LISTED`.
+    listed: Vec<i32>,
     candidates: Vec<Candidate>,
     hits: Hits,
 }
@@ -71,8 +76,8 @@ impl Target for Solid<'_> {
     }
 
     #[inline(always)]
-    fn take_specks<S: Simd, const N: usize>(&mut self, specks: &Specks<S, N>, lanes: u64) -> u64 {
-        specks.draw(lanes, self)
+    fn take_specks<S: Simd, const N: usize>(&mut self, small: &Small<S, N>, lanes: u64) -> u64 {
+        small.draw_specks(lanes, self)
     }
 }
 
@@ -97,16 +102,20 @@ impl Visibility {
         let empty = Plane { depth: Stamp([view.far_depth.to_bits() as i32; LANES]), id: Stamp([EMPTY; LANES]) };
         self.planes.resize(STAMPS * samples, empty);
         self.layers.clear(self.planes.len());
+        self.listed.clear();
 
         // Entries of one instance share batches, so that sparse ones still fill the lanes.
         for group in entries.chunk_by(|a, b| a.instance == b.instance) {
             let mut draw = None;
             let (mut triangles, mut count) = ([0; LANES], 0);
-            for entry in group {
+            for (index, entry) in group.iter().enumerate() {
                 if self.hides(simd, entry, samples) {
                     continue;
                 }
                 let draw = draw.get_or_insert_with(|| view.draw(entry.instance as usize));
+                if let Some(next) = group.get(index + 1..index + 3) {
+                    view.expect_runs(draw.mesh, [next[0].first, next[1].first]);
+                }
                 if entry.members == u64::MAX {
                     for first in (entry.first as i32..).step_by(LANES).take(RUN / LANES) {
                         self.draw_batch(lane_numbers(simd) + first, LANES, view, draw, tile);
@@ -130,16 +139,21 @@ impl Visibility {
         }
     }
 
+    /// Every primitive that may show, if they are so few that each is likely to show in several stamps.
+    pub(crate) fn few(&self) -> Option<&[i32]> {
+        Some(&self.listed[..]).filter(|listed| listed.len() <= MOST_LISTED)
+    }
+
     /// Whether every sample that the entry might cover already has something nearer.
     #[inline(always)]
     fn hides<S: Simd>(&self, simd: S, entry: &Entry, samples: usize) -> bool {
         let [left, top, right, bottom] = entry.stamps.map(usize::from);
         for row in (top..bottom + 1).map(|row| row * STAMPS_ACROSS) {
-            let mut nearer = Mask::splat(simd, true);
+            let mut farthest = I::splat(simd, i32::MAX);
             for plane in &self.planes[(row + left) * samples..(row + right + 1) * samples] {
-                nearer &= I::simd_from(simd, plane.depth.0).simd_gt(entry.nearest);
+                farthest = farthest.at_most(plane.depth.0);
             }
-            if !nearer.all_true() {
+            if !farthest.simd_gt(entry.nearest).all_true() {
                 return false;
             }
         }
@@ -148,25 +162,24 @@ impl Visibility {
 
     #[simd]
     fn draw_batch<S: Simd>(&mut self, primitives: I<S>, count: usize, view: &View, draw: &Draw, tile: Rect) {
-        if draw.opacity == Opacity::Solid {
-            return cover(
+        self.candidates.clear();
+        let lanes = if draw.opacity == Opacity::Solid {
+            cover(primitives, count, view, draw, tile, &mut Solid { planes: &mut self.planes, hits: &mut self.hits })
+        } else {
+            cover(
                 primitives,
                 count,
                 view,
                 draw,
                 tile,
-                &mut Solid { planes: &mut self.planes, hits: &mut self.hits },
-            );
+                &mut Collector { planes: &self.planes, found: &mut self.candidates },
+            )
+        };
+        if self.listed.len() <= MOST_LISTED {
+            let (ids, length) = (primitives + draw.ids.start, self.listed.len());
+            self.listed.extend_from_slice(ids.compress(Mask::from_bitmask(ids.simd, lanes)).as_slice());
+            self.listed.truncate(length + lanes.count_ones() as usize);
         }
-        self.candidates.clear();
-        cover(
-            primitives,
-            count,
-            view,
-            draw,
-            tile,
-            &mut Collector { planes: &self.planes, found: &mut self.candidates },
-        );
         match draw.opacity {
             _ if self.candidates.is_empty() => {}
             Opacity::Cutout(cutoff) => {
@@ -177,8 +190,8 @@ impl Visibility {
     }
 }
 
-/// Gives the target the samples of the first `count` of the primitives.
-#[simd]
+/// Gives the target the samples of the first `count` of the primitives, and returns the lanes that may have had any.
+#[inline(always)]
 pub(crate) fn cover<S: Simd>(
     primitives: I<S>,
     count: usize,
@@ -186,21 +199,21 @@ pub(crate) fn cover<S: Simd>(
     draw: &Draw,
     tile: Rect,
     target: &mut impl Target,
-) {
+) -> u64 {
     let (simd, ids) = (primitives.simd, primitives + draw.ids.start);
     if draw.mesh.topology != Topology::Triangles {
         let (strokes, shown) = stroke::project(primitives, count, view, draw, tile);
-        return set_bits(shown).for_each(|lane| strokes[lane].cover(simd, view, ids[lane], tile, target));
+        set_bits(shown).for_each(|lane| strokes[lane].cover(simd, view, ids[lane], tile, target));
+        return shown;
     }
     let batch = Batch::new(view, draw, primitives, count, tile);
-    if batch.plain | batch.crossing == 0 {
-        return;
-    }
     match view.samples {
+        _ if batch.plain | batch.crossing == 0 => {}
         Samples::One => cover_batch::<S, 1>(simd, view, draw, &batch, ids, tile, target),
         Samples::Four => cover_batch::<S, 4>(simd, view, draw, &batch, ids, tile, target),
         Samples::Sixteen => cover_batch::<S, 16>(simd, view, draw, &batch, ids, tile, target),
     }
+    batch.plain | batch.crossing
 }
 
 #[simd]
@@ -213,7 +226,7 @@ fn cover_batch<S: Simd, const N: usize>(
     tile: Rect,
     target: &mut impl Target,
 ) {
-    let too_large = cover::small::<S, N>(batch, draw, ids, tile, target);
+    let too_large = small::draw::<S, N>(batch, draw, ids, tile, target);
     for lane in set_bits(too_large) {
         if let Some(triangle) = Triangle::new(draw, batch.corners(lane)) {
             cover::large::<S, N>(simd, &triangle, ids[lane], tile, target);

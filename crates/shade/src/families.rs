@@ -101,6 +101,7 @@ impl Families {
             at.texels.push(gather_rows(&self.table[0], materials));
             at.texels.push(gather_rows(&self.table[1], materials));
         }
+        recipe.look_up(materials.simd, std::slice::from_mut(at), &());
         recipe.base_color(materials.simd, at, &())
     }
 

@@ -3,6 +3,8 @@
 use stenope_core::simd::*;
 use stenope_core::{Limit, UV_SETS, each};
 
+use crate::texture::Reading;
+
 /// A colour and its alpha, in each lane.
 #[derive(Clone, Copy, Debug)]
 pub struct Rgba<S: Simd> {
@@ -27,7 +29,8 @@ impl<S: Simd> Rgba<S> {
         let encoded = if encode { each!(channel in color => encode_srgb(channel)) } else { color } * 255.0;
         let words =
             round_to_int(encoded.x) | round_to_int(encoded.y) << 8 | round_to_int(encoded.z) << 16 | alpha << 24;
-        words.to_array().map(i32::to_le_bytes)
+        // Every target that has the SIMD is little-endian.
+        bytemuck::cast(words.to_array())
     }
 }
 
@@ -76,6 +79,8 @@ pub struct Fragments<S: Simd> {
     pub uvs: [Uv<S>; UV_SETS],
     /// The result of each of the material's texture lookups.
     pub(crate) texels: Vec<[F<S>; 4]>,
+    /// The lookup in hand.
+    pub(crate) reading: Reading<S>,
 }
 
 impl<S: Simd> Fragments<S> {
@@ -93,6 +98,7 @@ impl<S: Simd> Fragments<S> {
             color: None,
             uvs: [Uv { at: [zero; 2], dx: [zero; 2], dy: [zero; 2] }; UV_SETS],
             texels: Vec::new(),
+            reading: Reading::new(simd),
         }
     }
 }

@@ -110,15 +110,17 @@ impl Recipe {
         (recipe, maps)
     }
 
-    /// Does all of its lookups, and gives its base colour with straight alpha.
+    /// Reads all of its textures.
     #[inline(always)]
-    pub(crate) fn base_color<S: Simd>(&self, simd: S, at: &mut Fragments<S>, notes: &impl Notes) -> Rgba<S> {
-        if at.texels.len() < self.lookups.len() {
-            at.texels.resize(self.lookups.len(), [F::splat(simd, 0.0); 4]);
+    pub(crate) fn look_up<S: Simd>(&self, simd: S, fragments: &mut [Fragments<S>], notes: &impl Notes) {
+        for (index, lookup) in self.lookups.iter().enumerate() {
+            lookup.sample_all(simd, index, fragments, notes);
         }
-        for (lookup, texel) in self.lookups.iter().zip(&mut at.texels) {
-            lookup.sample_noting(simd, &at.uvs[lookup.uv_set], texel, notes);
-        }
+    }
+
+    /// With straight alpha, after [`Self::look_up`].
+    #[inline(always)]
+    pub(crate) fn base_color<S: Simd>(&self, simd: S, at: &Fragments<S>, notes: &impl Notes) -> Rgba<S> {
         let (mut rgb, mut alpha) = (self.base_color.at(at), self.alpha.at(at));
         notes.vector("factor", V3::splat(simd, self.base_color.factor));
         if let Some(color) = &at.color {

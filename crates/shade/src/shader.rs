@@ -96,52 +96,73 @@ impl<'a> Shader<'a> {
         }
     }
 
-    /// The colour that the display should show, from 0 to 1 and not yet encoded, with straight alpha.
+    /// The colours that the display should show, from 0 to 1 and not yet encoded, with straight alpha.
+    /// Each step is done for all the vectors before the next, so that their waits overlap.
     #[simd]
+    #[inline(never)]
     pub fn shade<S: Simd>(
         &self,
         simd: S,
         material: usize,
         surroundings: &impl Surroundings,
-        at: &mut Fragments<S>,
+        fragments: &mut [Fragments<S>],
+        colors: &mut [Rgba<S>],
         notes: &impl Notes,
-    ) -> Rgba<S> {
+    ) {
         let recipe = &self.materials.recipes[material];
-        let Rgba { rgb: base, alpha } = recipe.base_color(simd, at, notes);
-        let mut rgb = match (&recipe.physical, recipe.shading) {
-            (Some(physical), _) if at.has_normal => {
-                let light = pbr::shade(
-                    base,
-                    notes.vector("normal", recipe.bumps.at(at)),
-                    physical,
-                    self,
-                    surroundings,
-                    at,
-                    notes,
-                );
-                notes.vector("tone_mapped", self.display(notes.vector("light", light)))
-            }
-            (Some(physical), _) => cut_off(notes, base + physical.emissive.at(at)),
-            (None, Shading::Phong | Shading::Lambert) if at.has_normal => cut_off(
-                notes,
-                phong::shade(&self.phong, &self.lights, base, notes.vector("normal", recipe.bumps.at(at)), at, notes),
-            ),
-            (None, Shading::Normals) => cut_off(notes, at.normal.transform(&self.to_file_axes) * 0.5 + 0.5),
-            (None, _) => cut_off(notes, base),
-        };
-        if let Some(custom) = &self.materials.look.custom {
-            rgb = notes.vector(
-                "custom",
-                each!(channel in custom.apply(rgb, at, &self.to_file, &self.to_file_axes) => channel.between(0.0, 1.0)),
-            );
+        recipe.look_up(simd, fragments, notes);
+        for (color, at) in colors.iter_mut().zip(&*fragments) {
+            *color = recipe.base_color(simd, at, notes);
         }
-        Rgba { rgb: notes.vector("color", rgb), alpha }
+        macro_rules! recolor {
+            (|$color:ident, $at:pat_param| $new:expr) => {
+                for (Rgba { rgb, .. }, $at) in colors.iter_mut().zip(&*fragments) {
+                    let $color = *rgb;
+                    *rgb = $new;
+                }
+            };
+        }
+        let has_normal = fragments.iter().all(|at| at.has_normal);
+        match (&recipe.physical, recipe.shading) {
+            (Some(physical), _) if has_normal => {
+                recolor!(|base, at| {
+                    pbr::shade(
+                        base,
+                        notes.vector("normal", recipe.bumps.at(at)),
+                        physical,
+                        self,
+                        surroundings,
+                        at,
+                        notes,
+                    )
+                });
+                recolor!(|light, _| notes.vector("tone_mapped", self.display(notes.vector("light", light))));
+            }
+            (Some(physical), _) => recolor!(|base, at| cut_off(notes, base + physical.emissive.at(at))),
+            (None, Shading::Phong | Shading::Lambert) if has_normal => recolor!(|base, at| {
+                let normal = notes.vector("normal", recipe.bumps.at(at));
+                cut_off(notes, phong::shade(&self.phong, &self.lights, base, normal, at, notes))
+            }),
+            (None, Shading::Normals) => {
+                recolor!(|_base, at| cut_off(notes, at.normal.transform(&self.to_file_axes) * 0.5 + 0.5))
+            }
+            (None, _) => recolor!(|base, _| cut_off(notes, base)),
+        }
+        if let Some(custom) = &self.materials.look.custom {
+            recolor!(|color, at| {
+                let color = custom.apply(color, at, &self.to_file, &self.to_file_axes);
+                notes.vector("custom", each!(channel in color => channel.between(0.0, 1.0)))
+            });
+        }
+        colors.iter().for_each(|color| _ = notes.vector("color", color.rgb));
     }
 
     /// Does all of a material's lookups, and gives its base colour with straight alpha.
     #[inline(always)]
     pub fn base_color<S: Simd>(&self, simd: S, material: usize, at: &mut Fragments<S>) -> Rgba<S> {
-        self.materials.recipes[material].base_color(simd, at, &())
+        let recipe = &self.materials.recipes[material];
+        recipe.look_up(simd, std::slice::from_mut(at), &());
+        recipe.base_color(simd, at, &())
     }
 
     /// The colour of the environment in a unit direction.

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use fearless_simd_macros::simd;
 use stenope_core::glam::Affine2;
 use stenope_core::simd::*;
-use stenope_core::{Filter, Image, Limit, Sampler, Wrap, unroll};
+use stenope_core::{Filter, Limit, Sampler, Wrap, unroll};
 
 use crate::mips::MipChain;
-use crate::{Notes, Uv};
+use crate::{Fragments, Notes, Uv};
 
 /// One bit for each of red, green, blue and alpha.
 pub(crate) type Channels = u8;
@@ -32,14 +32,89 @@ pub(crate) struct Span<S: Simd> {
     pub(crate) fraction: F<S>,
 }
 
-impl Lookup {
+/// A lookup on its way, one level at a time. Lanes mostly agree on two, and visiting each level that any lane wants
+/// keeps its size and address uniform.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Reading<S: Simd> {
+    /// From 0 to 1.
+    at: [F<S>; 2],
+    /// A level, which need not be whole.
+    detail: F<S>,
+    /// The level in hand, and the last.
+    levels: [usize; 2],
+    /// The indices of four texels there, and then their values.
+    texels: [I<S>; 4],
+    weights: [F<S>; 4],
+    sum: [F<S>; 4],
+}
+
+impl<S: Simd> Reading<S> {
     #[inline(always)]
+    pub(crate) fn new(simd: S) -> Self {
+        let zero = F::splat(simd, 0.0);
+        Self {
+            at: [zero; 2],
+            detail: zero,
+            levels: [0; 2],
+            texels: [zero.bitcast(); 4],
+            weights: [zero; 4],
+            sum: [zero; 4],
+        }
+    }
+}
+
+impl Lookup {
+    #[simd]
+    #[inline(never)]
     pub(crate) fn sample<S: Simd>(&self, simd: S, uv: &Uv<S>, result: &mut [F<S>; 4]) {
-        self.sample_noting(simd, uv, result, &());
+        let mut reading = Reading::new(simd);
+        self.locate(uv, &mut reading, &());
+        while reading.levels[0] <= reading.levels[1] {
+            self.aim(&mut reading);
+            self.fetch(&mut reading);
+            self.blend(&mut reading);
+        }
+        *result = reading.sum;
     }
 
+    /// Gives each of the fragments its texel of this index. Their steps take turns, so that waits for memory overlap.
     #[simd]
-    pub(crate) fn sample_noting<S: Simd>(&self, simd: S, uv: &Uv<S>, result: &mut [F<S>; 4], notes: &impl Notes) {
+    #[inline(never)]
+    pub(crate) fn sample_all<S: Simd>(
+        &self,
+        simd: S,
+        index: usize,
+        fragments: &mut [Fragments<S>],
+        notes: &impl Notes,
+    ) {
+        for at in &mut *fragments {
+            self.locate(&at.uvs[self.uv_set], &mut at.reading, notes);
+        }
+        let mut waiting = (1 << fragments.len()) - 1;
+        while waiting != 0 {
+            for i in set_bits(waiting) {
+                self.aim(&mut fragments[i].reading);
+            }
+            for i in set_bits(waiting) {
+                self.fetch(&mut fragments[i].reading);
+            }
+            for i in set_bits(waiting) {
+                let reading = &mut fragments[i].reading;
+                self.blend(reading);
+                waiting ^= u64::from(reading.levels[0] > reading.levels[1]) << i;
+            }
+        }
+        for at in fragments {
+            if at.texels.len() <= index {
+                at.texels.resize(index + 1, [F::splat(simd, 0.0); 4]);
+            }
+            at.texels[index] = at.reading.sum;
+            notes.numbers("texel", &at.reading.sum);
+        }
+    }
+
+    #[inline(always)]
+    fn locate<S: Simd>(&self, uv: &Uv<S>, reading: &mut Reading<S>, notes: &impl Notes) {
         let Uv { at, dx, dy } = match &self.transform {
             Some(transform) => transformed(uv, transform),
             None => *uv,
@@ -49,74 +124,69 @@ impl Lookup {
         let [across, down] = unroll!(step in [dx, dy] => square(step[0] * width) + square(step[1] * height));
         let detail = (log2(across.at_least(down).between(1.0, 1e30)) * 0.5).at_most((levels.len() - 1) as f32);
         let at = unroll!(axis in [0, 1] => wrapped(at[axis], self.sampler.wrap[axis]));
-
-        // Lanes mostly agree on two levels. Visiting each level that any lane wants keeps its size and address uniform.
-        *result = [F::splat(simd, 0.0); 4];
-        let mut level = detail.reduce_min() as usize;
-        loop {
-            let weight = (1.0 - (detail - level as f32).abs()).at_least(0.0);
-            if weight.simd_gt(0.0).any_true() {
-                let nearest = (level == 0 && self.sampler.magnify == Filter::Nearest).then_some(&detail);
-                self.add_bilinear(&levels[level], at, nearest, weight, result);
-            }
-            if !detail.simd_gt(level as f32).any_true() {
-                break;
-            }
-            level += 1;
-        }
-        notes.numbers("texture", &unroll!(value in [levels[0].width(), levels[0].height(), u32::from(self.channels)] => F::splat(simd, value as f32)));
+        notes.numbers("texture", &unroll!(value in [levels[0].width(), levels[0].height(), u32::from(self.channels)] => F::splat(detail.simd, value as f32)));
         notes.numbers("texture_uv", &at);
         notes.numbers("detail", &[across.at_least(down), detail]);
-        notes.numbers("texel", result);
+        let levels = round_to_int(detail.floor()) | round_to_int(detail.ceil()) << 8;
+        (reading.at, reading.detail, reading.sum) = (at, detail, [F::splat(detail.simd, 0.0); 4]);
+        reading.levels = [levels.reduce_min() as usize & 255, levels.reduce_max() as usize >> 8];
     }
 
-    /// With `nearest`, the lanes where that level of detail is zero take a single texel.
     #[inline(always)]
-    fn add_bilinear<S: Simd>(
-        &self,
-        image: &Image,
-        at: [F<S>; 2],
-        nearest: Option<&F<S>>,
-        weight: F<S>,
-        sum: &mut [F<S>; 4],
-    ) {
-        let sides = [image.width(), image.height()];
+    fn aim<S: Simd>(&self, reading: &mut Reading<S>) {
+        let (level, detail) = (reading.levels[0], reading.detail);
+        let sides = [self.mips.levels[level].width() as i32, self.mips.levels[level].height() as i32];
         let [x, y] = unroll!(axis in [0, 1] => {
-            let mut span = span(at[axis], sides[axis] as i32, self.sampler.wrap[axis]);
-            if let Some(detail) = nearest {
+            let mut span = span(reading.at[axis], sides[axis], self.sampler.wrap[axis]);
+            if level == 0 && self.sampler.magnify == Filter::Nearest {
                 span.fraction = detail.simd_gt(0.0).select(span.fraction, (span.fraction + 0.5).floor());
             }
             span
         });
-        let adjacent = (x.texels[0] + 1).simd_eq(x.texels[1]).all_true();
-        let [[a, b], [c, d]] = unroll!(row in [0, 1] => {
-            let start = y.texels[row] * sides[0] as i32;
-            if adjacent {
-                gather_pairs(image.pixels(), start + x.texels[0])
-            } else {
-                gather_apart(start + x.texels[0], start + x.texels[1], image)
-            }
-        });
+        let [above, below] = unroll!(row in [0, 1] => y.texels[row] * sides[0]);
+        reading.texels = [above + x.texels[0], above + x.texels[1], below + x.texels[0], below + x.texels[1]];
+        let weight = (1.0 - (detail - level as i32 as f32).abs()).at_least(0.0);
         let lower = weight * y.fraction;
         let upper = weight - lower;
         let (upper_right, lower_right) = (upper * x.fraction, lower * x.fraction);
-        let weights = [upper - upper_right, upper_right, lower - lower_right, lower_right];
-        for channel in set_bits(self.channels.into()) {
-            let bytes = unroll!(texel in [a, b, c, d] => byte(texel, channel as u32));
-            sum[channel] += if self.mips.srgb && channel < 3 {
-                weighted(unroll!(i in [0, 1, 2, 3] => decode_srgb(bytes[i])), weights)
-            } else {
-                weighted(bytes, weights) * (1.0 / 255.0)
-            };
+        reading.weights = [upper - upper_right, upper_right, lower - lower_right, lower_right];
+    }
+
+    #[inline(always)]
+    fn fetch<S: Simd>(&self, Reading { texels, levels, .. }: &mut Reading<S>) {
+        let pixels = self.mips.levels[levels[0]].pixels();
+        if (texels[0] + 1).simd_eq(texels[1]).all_true() {
+            let [[a, b], [c, d]] = unroll!(left in [0, 2] => gather_pairs(pixels, texels[left]));
+            *texels = [a, b, c, d];
+        } else {
+            gather_apart(texels[0].simd, texels, pixels);
         }
+    }
+
+    #[inline(always)]
+    fn blend<S: Simd>(&self, Reading { texels, weights, sum, levels, .. }: &mut Reading<S>) {
+        levels[0] += 1;
+        let (texels, weights) = (*texels, *weights);
+        unroll!(channel in [0, 1, 2, 3] => if self.channels >> channel & 1 == 1 {
+            sum[channel] += if self.mips.srgb && channel < 3 {
+                weighted(unroll!(i in [0, 1, 2, 3] => decode_srgb(byte(texels[i], channel as u32))), weights)
+            } else {
+                // Green and blue need not be shifted down, if their sum is scaled instead.
+                let (shift, place) = if channel < 3 { (0, 8 * channel as u32) } else { (24, 0) };
+                let bytes = unroll!(i in [0, 1, 2, 3] => ((texels[i] >> shift) & (255 << place)).to_float());
+                weighted(bytes, weights) * (1.0 / (255 << place) as f32)
+            };
+        });
     }
 }
 
 /// Needed only at an image's edge, so kept out of the hot loop.
 #[simd]
 #[inline(never)]
-fn gather_apart<S: Simd>(left: I<S>, right: I<S>, image: &Image) -> [I<S>; 2] {
-    [gather(image.pixels(), left), gather(image.pixels(), right)]
+fn gather_apart<S: Simd>(_simd: S, texels: &mut [I<S>; 4], pixels: &[[u8; 4]]) {
+    for texel in texels {
+        *texel = gather(pixels, *texel);
+    }
 }
 
 #[inline(always)]
@@ -160,6 +230,7 @@ pub(crate) fn span<S: Simd>(coordinate: F<S>, side: i32, wrap: Wrap) -> Span<S> 
 mod tests {
     use super::*;
     use crate::mips::Encoding;
+    use stenope_core::Image;
 
     /// The red channel of a one-row texture, from 0 to 255, at `u` with `step` texels to a pixel.
     fn red(row: &[u8], sampler: Sampler, srgb: bool, u: f32, step: f32) -> f32 {

@@ -1,8 +1,8 @@
-//! Loads from a different place for each lane. Plain loads and shuffles beat the gather instructions on AMD,
-//! and most targets have none.
+//! Loads from a different place for each lane. Most targets have no instruction for it, and plain loads and shuffles beat
+//! it on AMD and on the older Intel cores, where a security fix slows it.
 //!
-//! One vector comparison checks all sixteen indices, and the loads that
-//! follow are unchecked: with a check for each load, interpolating a dense mesh takes over twice as long.
+//! One vector comparison checks all sixteen indices, and the loads that follow are unchecked: with a check for each
+//! load, interpolating a dense mesh takes over twice as long.
 #![expect(unsafe_code, reason = "see above")]
 
 use std::hint::black_box;
@@ -10,35 +10,86 @@ use std::hint::black_box;
 use bytemuck::Pod;
 use fearless_simd::{SimdSplit, i32x4, u64x2};
 
-use super::{Bytes, I, Simd, SimdBase, SimdCombine, SimdFrom, SimdInt, SimdMask};
+use super::{Bytes, F, I, LANES, Simd, SimdBase, SimdCombine, SimdFrom, SimdInt, SimdMask};
 use crate::unroll;
 
-/// Words, and sixteen places among them where `N` in a row can be read.
+/// Sixteen places among some words, where `N` in a row can be read.
+#[derive(Clone, Copy)]
+struct Starts<'a, S: Simd, const N: usize> {
+    words: &'a [[u8; 4]],
+    starts: I<S>,
+}
+
+/// The same, in memory.
 struct Places<'a, const N: usize> {
     words: &'a [[u8; 4]],
     starts: [[u32; 8]; 2],
 }
 
-impl<'a, const N: usize> Places<'a, N> {
+impl<'a, S: Simd, const N: usize> Starts<'a, S, N> {
     #[inline(always)]
-    fn new<S: Simd>(words: &'a [[u8; 4]], starts: I<S>) -> Option<Self> {
-        let last = u32::try_from(words.len().checked_sub(N)?).unwrap_or(u32::MAX);
-        let starts = starts.cast_unsigned();
-        // Left to itself, the compiler moves each start out of the vector with two slow instructions.
-        // Halves are stored apart, since Intel's cores stall on a load from the upper half of a fresh 64-byte store.
-        if !starts.simd_le(last).all_true() {
-            return None;
-        }
-        let (low, high) = starts.split();
-        Some(Self { words, starts: [black_box(low.to_array()), black_box(high.to_array())] })
+    fn new(words: &'a [[u8; 4]], starts: I<S>) -> Option<Self> {
+        let last = words.len().checked_sub(N)?.min(i32::MAX as usize) as u32;
+        if starts.cast_unsigned().simd_le(last).all_true() { Some(Self { words, starts }) } else { None }
     }
 
     #[inline(always)]
+    fn places(self) -> Places<'a, N> {
+        // Left to itself, the compiler moves each start out of the vector with two slow instructions.
+        // Halves are stored apart, since Intel's cores stall on a load from the upper half of a fresh 64-byte store.
+        let (low, high) = self.starts.cast_unsigned().split();
+        Places { words: self.words, starts: [black_box(low.to_array()), black_box(high.to_array())] }
+    }
+}
+
+impl<const N: usize> Places<'_, N> {
+    #[inline(always)]
     fn read<T: Pod>(&self, lane: usize) -> T {
         const { assert!(size_of::<T>() == 4 * N) };
-        // SAFETY: `new` found `N` words from each start, `T` is that large, and any bytes are a valid `Pod`.
+        // SAFETY: `N` words were found from each start, `T` is that large, and any bytes are a valid `Pod`.
         unsafe { self.words.as_ptr().add(self.starts[lane / 8][lane % 8] as usize).cast::<T>().read_unaligned() }
     }
+}
+
+/// Sixteen records, each of some groups of four floats. Their places are checked once for all the groups.
+pub struct Records<'a> {
+    words: &'a [[u8; 4]],
+    first: Places<'a, 4>,
+    groups: usize,
+}
+
+impl<'a> Records<'a> {
+    /// Those that begin at these indices and have this many groups. Panics if one is out of range.
+    #[inline(always)]
+    pub fn new<S: Simd>(all: &'a [[f32; 4]], starts: I<S>, groups: usize) -> Self {
+        let words = bytemuck::cast_slice(all);
+        let first =
+            Starts::new(&words[..4 * (all.len() - groups + 1)], starts << 2).expect("indices in range").places();
+        Self { words, first, groups }
+    }
+
+    /// One group, turned so that each vector holds one component.
+    #[inline(always)]
+    pub fn group<S: Simd>(&mut self, simd: S, index: usize) -> [F<S>; 4] {
+        assert!(index < self.groups);
+        // As long as the words that the starts were checked against.
+        self.first.words = &self.words[4 * index..][..self.first.words.len()];
+        let columns = transposed(simd, &self.first);
+        unroll!(i in [0, 1, 2, 3] => columns[i].bitcast())
+    }
+}
+
+/// Has the cache fetch a value that will soon be needed.
+#[inline(always)]
+pub fn prefetch<T>(value: Option<&T>) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(value) = value {
+        // SAFETY: every x86-64 has SSE, and the instruction reads nothing.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(std::ptr::from_ref(value).cast())
+        }
+    }
+    let _ = value;
 }
 
 /// Joins four vectors of four lanes.
@@ -50,7 +101,12 @@ fn join<S: Simd>([a, b, c, d]: [i32x4<S>; 4]) -> I<S> {
 /// `words[index]` for each lane. Panics if an index is out of range.
 #[inline(always)]
 pub fn gather<S: Simd>(words: &[[u8; 4]], indices: I<S>) -> I<S> {
-    let places = Places::<1>::new(words, indices).expect("indices in range");
+    let starts = Starts::<S, 1>::new(words, indices).expect("indices in range");
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx512) = indices.simd.level().as_avx512().filter(|_| super::level::gathers_fast()) {
+        return x86::words(avx512, starts);
+    }
+    let places = starts.places();
     let words = unroll!(lane in [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] => places.read::<i32>(lane));
     I::simd_from(indices.simd, words)
 }
@@ -58,14 +114,23 @@ pub fn gather<S: Simd>(words: &[[u8; 4]], indices: I<S>) -> I<S> {
 /// `words[index]` and `words[index + 1]` for each lane. Panics if an index is out of range.
 #[inline(always)]
 pub fn gather_pairs<S: Simd>(words: &[[u8; 4]], indices: I<S>) -> [I<S>; 2] {
-    let places = Places::<2>::new(words, indices).expect("indices in range");
-    let quarters = unroll!(quarter in [0, 4, 8, 12] => {
-        let [low, high] = unroll!(lane in [quarter, quarter + 2] => {
-            u64x2::simd_from(indices.simd, [places.read(lane), places.read(lane + 1)]).bitcast::<i32x4<S>>()
-        });
-        [low.unzip_low(high), low.unzip_high(high)]
-    });
-    unroll!(i in [0, 1] => join(unroll!(quarter in [0, 1, 2, 3] => quarters[quarter][i])))
+    let starts = Starts::<S, 2>::new(words, indices).expect("indices in range");
+    let [low, high] = pairs(starts);
+    [low.unzip_low(high), low.unzip_high(high)]
+}
+
+/// Those of the first eight lanes, and of the last.
+#[inline(always)]
+fn pairs<S: Simd>(starts: Starts<S, 2>) -> [I<S>; 2] {
+    let simd = starts.starts.simd;
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx512) = simd.level().as_avx512().filter(|_| super::level::gathers_fast()) {
+        return x86::pairs(avx512, starts);
+    }
+    let places = starts.places();
+    unroll!(half in [0, 8] => join(unroll!(lane in [half, half + 2, half + 4, half + 6] => {
+        u64x2::simd_from(simd, [places.read(lane), places.read(lane + 1)]).bitcast::<i32x4<S>>()
+    })))
 }
 
 /// `rows[index]` for each lane, turned so that each vector holds one component. Components past `N` mean nothing.
@@ -78,15 +143,24 @@ where
     const { assert!(size_of::<T>() == 4 && N <= 4) };
     let words: &[[u8; 4]] = bytemuck::cast_slice(rows.as_flattened());
     // Each load takes four words, which the last row may not have. Nor do starts fit a lane in the very largest arrays.
-    let places = Places::<4>::new(words, indices * N as i32).filter(|_| u32::try_from(words.len()).is_ok());
-    let columns = match places {
-        Some(places) => transposed(indices.simd, &places),
+    let starts = Starts::<S, 4>::new(words, indices * N as i32).filter(|_| u32::try_from(words.len()).is_ok());
+    let columns = match starts {
+        Some(starts) => transposed(indices.simd, &starts.places()),
         None => {
             let columns = one_by_one(words, N, indices.to_array());
             unroll!(i in [0, 1, 2, 3] => I::simd_from(indices.simd, columns[i]))
         }
     };
     unroll!(i in [0, 1, 2, 3] => columns[i].bitcast())
+}
+
+/// The first sixteen rows, turned in the same way. `None` unless there is another after them.
+#[inline(always)]
+pub fn load_rows<S: Simd>(simd: S, rows: &[[u32; 3]]) -> Option<[I<S>; 3]> {
+    let words = bytemuck::cast_slice(rows.get(..LANES + 1)?);
+    let starts = unroll!(half in [0, 24] => unroll!(row in [0, 1, 2, 3, 4, 5, 6, 7] => half + 3 * row));
+    let [a, b, c, _] = transposed(simd, &Places { words, starts });
+    Some([a, b, c])
 }
 
 #[cold]
@@ -121,7 +195,27 @@ fn transposed<S: Simd>(simd: S, places: &Places<4>) -> [I<S>; 4] {
 mod x86 {
     use std::arch::x86_64::*;
 
-    use super::{Places, unroll};
+    use bytemuck::cast;
+    use fearless_simd::Avx512;
+
+    use super::{I, Places, Simd, SimdBase, SimdFrom, Starts, unroll};
+
+    #[inline(always)]
+    pub(super) fn words<S: Simd>(_: Avx512, Starts { words, starts }: Starts<S, 1>) -> I<S> {
+        // SAFETY: the token stands for the instruction, and a word was found at each start.
+        let found = unsafe { _mm512_i32gather_epi32::<4>(cast(starts.to_array()), words.as_ptr().cast()) };
+        I::simd_from(starts.simd, cast::<_, [i32; 16]>(found))
+    }
+
+    #[inline(always)]
+    pub(super) fn pairs<S: Simd>(_: Avx512, Starts { words, starts }: Starts<S, 2>) -> [I<S>; 2] {
+        let [low, high]: [__m256i; 2] = cast(starts.to_array());
+        unroll!(half in [low, high] => {
+            // SAFETY: the token stands for the instruction, and two words were found at each start.
+            let found = unsafe { _mm512_i32gather_epi64::<4>(half, words.as_ptr().cast()) };
+            I::simd_from(starts.simd, cast::<_, [i32; 16]>(found))
+        })
+    }
 
     fearless_simd::kernel!(
         #[inline(always)]

@@ -2,6 +2,16 @@
 
 use fearless_simd::Level;
 
+#[cfg(target_arch = "x86_64")]
+static GATHERS_FAST: std::sync::atomic::AtomicBool = std::sync::atomic::AtomicBool::new(false);
+
+/// Whether AVX-512's gather instructions beat plain loads here.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub(super) fn gathers_fast() -> bool {
+    GATHERS_FAST.load(std::sync::atomic::Ordering::Relaxed)
+}
+
 /// The widest level that this machine can run.
 pub fn widest() -> Level {
     #[cfg(target_arch = "x86_64")]
@@ -14,6 +24,8 @@ pub fn widest() -> Level {
             "avx512vl" "avx512vnni" "avx512vpopcntdq" "bmi1" "bmi2" "cmpxchg16b" "fma" "fxsr" "gfni" "lzcnt" "movbe"
             "pclmulqdq" "popcnt" "rdrand" "rdseed" "sha" "vaes" "vpclmulqdq" "xsave" "xsavec" "xsaveopt"
         ) {
+            // Intel's cores have had half-precision floats since Sapphire Rapids.
+            GATHERS_FAST.store(has!("avx512fp16"), std::sync::atomic::Ordering::Relaxed);
             // SAFETY: these are all that it asks for but `xsaves`, which some virtual machines hide. Only a kernel
             // may run that instruction, so no compiler emits it unasked.
             #[expect(unsafe_code, reason = "see above")]

@@ -53,6 +53,16 @@ pub fn byte<S: Simd>(words: I<S>, index: u32) -> F<S> {
     ((words >> (8 * index)) & 255).to_float()
 }
 
+/// One over the square root of an ordinary positive number, to about 2 parts in ten million. It leaves the divider free.
+#[inline(always)]
+pub fn inverse_sqrt<S: Simd>(x: F<S>) -> F<S> {
+    // Halving the exponent gives a first guess, a tuned step of Newton's a second, and a series the rest.
+    let guess: F<S> = (0x5F1F_FFF9 - (x.bitcast::<I<S>>() >> 1)).bitcast();
+    let closer = guess * 0.703_952_25 * (2.389_244_6 - x * guess * guess);
+    let error = 1.0 - x * closer * closer;
+    closer + closer * error * (error * 0.375 + 0.5)
+}
+
 /// The base-2 logarithm of a positive number, to about 5e-6.
 #[inline(always)]
 pub fn log2<S: Simd>(x: F<S>) -> F<S> {
@@ -151,6 +161,13 @@ mod tests {
             for power in [0.0, 1.0, 2.4, 7.0, 32.0, 100.5] {
                 assert!((eval!(x = value => pow(x, power)) - libm::powf(value, power)).abs() < 1e-4);
             }
+        }
+    }
+
+    #[test]
+    fn inverse_square_roots_match_division() {
+        for value in (-400..400).map(|i| libm::exp2f(i as f32 / 6.7)) {
+            assert!((f64::from(eval!(x = value => inverse_sqrt(x))) * f64::from(value).sqrt() - 1.0).abs() < 2e-7);
         }
     }
 

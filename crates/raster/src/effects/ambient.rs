@@ -61,7 +61,7 @@ impl Openness {
     #[inline(never)]
     pub(super) fn at<S: Simd>(&self, simd: S, point: &V3<S>) -> F<S> {
         let place = self.0.projector.place(*point);
-        let (distances, weights) = self.0.around(place.at);
+        let (distances, weights) = self.0.around(self.0.within(place.at, 0.0));
         let strictness = 1.0 / (place.pixel * 3.0 + place.distance.abs() * 1e-4);
         let (mut sum, mut total) = (F::splat(simd, 1e-3 * LEVELS as f32), F::splat(simd, 1e-3));
         for (distance, weight) in distances.into_iter().zip(weights) {

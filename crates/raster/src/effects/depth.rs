@@ -5,9 +5,10 @@ use stenope_core::glam::{Mat3, Vec3};
 use stenope_core::simd::*;
 use stenope_core::{Limit, unroll};
 
-use crate::tiles::{Tiles, Window};
+use crate::tiles::Tiles;
 use crate::view::View;
 use crate::visibility::{EMPTY, Plane};
+use crate::window::Window;
 
 /// The distance where there is nothing. Its fourth power is still finite.
 pub(super) const FAR: f32 = 1e9;
@@ -81,34 +82,44 @@ impl DepthMap {
     /// Draws a pass that has one sample in each pixel.
     pub(super) fn new(tiles: &mut Tiles, pass: &View, picture: &View) -> Self {
         let (level, mut distances) = (tiles.level, vec![0.0; pass.pixels.area() as usize]);
-        tiles.each(pass, &mut distances, |worker, mut window| {
-            if worker.entries.is_empty() {
-                window.fill(FAR);
-                return false;
+        tiles.share(pass, &mut distances, |worker, turns| {
+            while let Some((mut window, entries)) = turns.take() {
+                if entries.is_empty() {
+                    window.fill(FAR);
+                    continue;
+                }
+                dispatch!(level, simd => {
+                    worker.visibility.draw(simd, pass, window.tile, entries);
+                    store(simd, &worker.visibility.planes, pass, &mut window);
+                });
             }
-            dispatch!(level, simd => {
-                worker.visibility.draw(simd, pass, window.tile, &worker.entries);
-                store(simd, &worker.visibility.planes, pass, &mut window);
-            });
             true
         });
         Self { projector: Projector::new(pass, picture), distances }
     }
 
-    /// The pixel that each place is in, or the nearest one.
+    /// Places in pixels from the middle of the first, held this far from those at the edges.
     #[inline(always)]
-    pub(super) fn nearest<S: Simd>(&self, at: [F<S>; 2]) -> F<S> {
-        let size = self.projector.size;
-        let [x, y] = unroll!(axis in [0, 1] => round_to_int((at[axis] - 0.5).between(0.0, (size[axis] - 1) as f32)));
-        gather(bytemuck::cast_slice(&self.distances), y * size[0] + x).bitcast()
+    pub(super) fn within<S: Simd>(&self, at: [F<S>; 2], margin: f32) -> [F<S>; 2] {
+        unroll!(axis in [0, 1] => (at[axis] - 0.5).between(margin, self.projector.size[axis] as f32 - 1.01 - margin))
     }
 
-    /// The four pixels around each place, and their bilinear weights.
+    /// Of the pixel nearest to each such place.
+    #[inline(always)]
+    pub(super) fn index<S: Simd>(&self, [x, y]: [F<S>; 2]) -> I<S> {
+        round_to_int(y) * self.projector.size[0] + round_to_int(x)
+    }
+
+    #[inline(always)]
+    pub(super) fn read<S: Simd>(&self, indices: I<S>) -> F<S> {
+        gather(bytemuck::cast_slice(&self.distances), indices).bitcast()
+    }
+
+    /// The four pixels around each such place, and their bilinear weights.
     #[inline(always)]
     pub(super) fn around<S: Simd>(&self, at: [F<S>; 2]) -> ([F<S>; 4], [F<S>; 4]) {
         let (size, words) = (self.projector.size, bytemuck::cast_slice(&self.distances));
-        let [(x, right), (y, lower)] =
-            unroll!(axis in [0, 1] => floor_to_int((at[axis] - 0.5).between(0.0, size[axis] as f32 - 1.01)));
+        let [(x, right), (y, lower)] = unroll!(axis in [0, 1] => floor_to_int(at[axis]));
         let [[a, b], [c, d]] = unroll!(row in [y, y + 1] => gather_pairs(words, row * size[0] + x));
         let (left, upper) = (1.0 - right, 1.0 - lower);
         (unroll!(bits in [a, b, c, d] => bits.bitcast()), [upper * left, upper * right, lower * left, lower * right])

@@ -23,14 +23,62 @@ const WIDEST: f32 = 0.02;
 /// A lamp without size is given this angular radius, so that its shadows do not show the map's pixels.
 const LEAST_SIZE: f32 = 0.02;
 
-/// Places in the unit disc, on a golden-angle spiral that is denser toward the middle, and how far out each is.
+/// Penumbrae from this radius up, in pixels of a map, take many plain taps instead of a few smooth ones.
+const WIDE: f32 = 4.0;
+
+/// Places in the unit disc, and how far out each is. Each stands for its opposite too.
 /// glam's `length` is an SSE instruction, which stalls Intel's cores in the midst of AVX code.
-static DISC: LazyLock<[(Vec2, f32); 16]> = LazyLock::new(|| {
+static FEW_TAPS: LazyLock<[(Vec2, f32); 6]> = LazyLock::new(spiral);
+static MANY_TAPS: LazyLock<[(Vec2, f32); 28]> = LazyLock::new(spiral);
+
+/// At the golden angle of a half turn, and denser toward the middle.
+fn spiral<const N: usize>() -> [(Vec2, f32); N] {
     std::array::from_fn(|i| {
-        let radius = libm::powf((i as f32 + 0.5) / 16.0, 0.65);
-        (Vec2::from_angle(i as f32 * 2.399_963) * radius, radius)
+        let radius = libm::powf((i as f32 + 0.5) / N as f32, 0.65);
+        (Vec2::from_angle(i as f32 * 1.199_981) * radius, radius)
     })
-});
+}
+
+/// A place where blockers are looked for, in whole pixels from the point.
+struct Probe {
+    offset: Vec2,
+    length: f32,
+    /// The same offset, among a map's distances.
+    step: i32,
+    weight: f32,
+}
+
+impl Probe {
+    fn all(widest: f32, map_width: i32) -> [Self; 16] {
+        std::array::from_fn(|index| {
+            // The first few look closer in, for the shadows of thin things.
+            let reach = widest * libm::powf((index as f32 + 0.5) / 16.0, 0.65) * (index as f32 / 4.0).at_most(1.0);
+            let offset = (Vec2::from_angle(index as f32 * 2.399_963) * reach).round();
+            let (step, length) = (offset.y as i32 * map_width + offset.x as i32, offset.length());
+            Self { offset, length, step, weight: 1.0 / (2.0 + length * length) }
+        })
+    }
+}
+
+/// The plane of a surface, in a map.
+struct Receiver<S: Simd> {
+    /// In pixels from the middle of the first.
+    at: [F<S>; 2],
+    distance: F<S>,
+    slope: [F<S>; 2],
+    /// How fast a curved surface may leave the plane.
+    curving: F<S>,
+}
+
+impl<S: Simd> Receiver<S> {
+    /// The places of a tap and of its opposite, and how near a blocker must be at each.
+    #[inline(always)]
+    fn taps(&self, &(tap, out): &(Vec2, f32), radius: F<S>) -> [([F<S>; 2], F<S>); 2] {
+        let [x, y] = [radius * tap.x, radius * tap.y];
+        let (level, rise) = (self.distance - self.curving * radius * out, self.slope[0] * x + self.slope[1] * y);
+        [([self.at[0] + x, self.at[1] + y], level + rise), ([self.at[0] - x, self.at[1] - y], level - rise)]
+    }
+}
 
 pub(super) struct Shadow {
     /// One, or six around a lamp that stands among the things that it lights.
@@ -38,6 +86,7 @@ pub(super) struct Shadow {
     size: f32,
     /// The radius of the widest penumbra, in pixels of a map.
     widest: f32,
+    probes: [Probe; 16],
 }
 
 /// A shadow for each light that gets one.
@@ -69,18 +118,20 @@ impl Shadow {
                 (Pass::NearShadow, near_cameras(view, eye, forward, light.half_angle(), side))
             }
         };
-        let widest = WIDEST * cameras[0].1[0].max(cameras[0].1[1]) as f32;
+        let widest = WIDEST * (side / if cameras.len() > 1 { 2 } else { 1 }) as f32;
+        let probes = Probe::all(widest, cameras[0].1[0] as i32);
         let draw = |(camera, size): &(Camera, _)| {
             DepthMap::new(tiles, &view.pass(pass, camera, &Settings::plain(*size)), view)
         };
-        Self { maps: cameras.iter().map(draw).collect(), size: light.size.at_least(LEAST_SIZE), widest }
+        Self { maps: cameras.iter().map(draw).collect(), size: light.size.at_least(LEAST_SIZE), widest, probes }
     }
 
     fn covers_eye(&self, level: Level) -> bool {
         dispatch!(level, simd => {
-            let place = self.maps[0].projector.find(V3::splat(simd, Vec3::ZERO));
-            self.maps[0].nearest(place.at).simd_lt(place.distance).all_true()
-        })
+                   let place = self.maps[0].projector.find(V3::splat(simd, Vec3::ZERO));
+                   let at = self.maps[0].within(place.at, 0.0);
+        self.maps[0].read(self.maps[0].index(at)).simd_lt(place.distance).all_true()
+               })
     }
 
     #[simd]
@@ -114,31 +165,42 @@ impl Shadow {
         // A curved surface leaves its plane, the faster the steeper it is.
         let curving = pixel * 0.3 + (slope[0].abs() + slope[1].abs()) * 0.3;
 
-        let (mut blockers, mut gaps) = (zero, zero);
-        for (index, &(tap, out)) in DISC.iter().enumerate() {
-            // The first few look closer in, for the shadows of thin things.
-            let reach = self.widest * if index < 4 { index as f32 / 4.0 } else { 1.0 };
-            let offset = tap * reach;
-            let plane = place.distance + slope[0] * offset.x + slope[1] * offset.y - curving * (out * reach);
-            let gap = plane - map.nearest([place.at[0] + offset.x, place.at[1] + offset.y]);
-            let weight = gap.simd_gt(0.0).select(zero + 1.0 / (2.0 + offset.length_squared()), zero);
-            (blockers, gaps) = (blockers + weight, gaps + gap.at_least(0.0) * weight);
+        let at = map.within(place.at, self.widest + 1.0);
+        let receiver = Receiver { at, distance: place.distance, slope, curving };
+
+        let (mut blockers, mut gaps, mut is_dark, centre) = (zero, zero, Mask::splat(zero.simd, true), map.index(at));
+        for &Probe { offset, length, step, weight } in &self.probes {
+            let plane = place.distance + slope[0] * offset.x + slope[1] * offset.y - curving * length;
+            let gap = plane - map.read(centre + step);
+            is_dark &= gap.simd_gt(0.0);
+            blockers = gap.simd_gt(0.0).select(blockers + weight, blockers);
+            gaps += gap.at_least(0.0) * weight;
         }
-        let is_clear = blockers.simd_eq(0.0);
-        if is_clear.all_true() {
-            return one;
+        let (is_between, lit) = (blockers.simd_gt(0.0) & !is_dark, is_dark.select(zero, one));
+        if !is_between.any_true() {
+            return lit;
         }
 
         let radius = (gaps * self.size / (blockers * pixel)).between(1.5, self.widest);
-        let mut lit = zero;
-        for &(tap, out) in DISC.iter() {
-            let plane = place.distance + (slope[0] * tap.x + slope[1] * tap.y - curving * out) * radius;
-            let (distances, weights) = map.around([place.at[0] + radius * tap.x, place.at[1] + radius * tap.y]);
-            for (distance, weight) in distances.into_iter().zip(weights) {
-                lit += distance.simd_ge(plane).select(weight, zero);
+        let width = (radius - (WIDE - 1.0)).between(0.0, 1.0);
+        let mut shares = [zero; 2];
+        if (is_between & width.simd_lt(1.0)).any_true() {
+            for tap in FEW_TAPS.iter() {
+                for (at, plane) in receiver.taps(tap, radius) {
+                    let (distances, weights) = map.around(at);
+                    unroll!(i in [0, 1, 2, 3] => shares[0] += distances[i].simd_ge(plane).select(weights[i], zero));
+                }
             }
         }
-        is_clear.select(one, lit * (1.0 / DISC.len() as f32))
+        if (is_between & width.simd_gt(0.0)).any_true() {
+            for tap in MANY_TAPS.iter() {
+                let taps = receiver.taps(tap, radius);
+                unroll!(i in [0, 1] => shares[1] = map.read(map.index(taps[i].0)).simd_ge(taps[i].1).select(shares[1] + 1.0, shares[1]));
+            }
+        }
+        let share = shares[0] * (1.0 - width) * (0.5 / FEW_TAPS.len() as f32)
+            + shares[1] * width * (0.5 / MANY_TAPS.len() as f32);
+        is_between.select(share, lit)
     }
 }
 
@@ -154,8 +216,8 @@ fn distant_camera(view: &View, forward: DVec3, side: u32) -> (Camera, [u32; 2]) 
     let min = corners.into_iter().fold(DVec2::INFINITY, DVec2::min).max(DVec2::new(-left, -bottom));
     let max = corners.into_iter().fold(DVec2::NEG_INFINITY, DVec2::max).min(DVec2::new(right, top)).max(min);
     let pixel = (max - min).max_element().at_least(view.space.unit * 1e-5) / f64::from(side);
-    // Taps beyond the edge read the edge, which is then empty.
-    let size = (max - min).to_array().map(|length| (length / pixel) as u32 + 4);
+    // There is room for the widest penumbra on every side.
+    let size = (max - min).to_array().map(|length| (length / pixel) as u32 + 2 * (WIDEST * side as f32) as u32 + 8);
     let eye = axes * min.midpoint(max).extend(view.scene.centre().dot(axes.z_axis));
     let lens = Lens::Orthographic { height: pixel * f64::from(size[1]) };
     (
@@ -172,7 +234,7 @@ fn distant_camera(view: &View, forward: DVec3, side: u32) -> (Camera, [u32; 2]) 
 /// One view of the scene or of a spot's cone if that is narrow enough, and otherwise one along each axis.
 fn near_cameras(view: &View, eye: DVec3, forward: DVec3, half_angle: f32, side: u32) -> Vec<(Camera, [u32; 2])> {
     /// A little over 45°, so that neighbouring faces overlap by a penumbra.
-    const FACE: f64 = 0.82;
+    const FACE: f64 = 0.825;
     let (radius, to_centre) = (view.scene.radius(), view.scene.centre() - eye);
     let camera = |forward: DVec3, half_angle: f64, side: u32| {
         let lens = Lens::Perspective { fov: 2.0 * half_angle };
@@ -181,7 +243,7 @@ fn near_cameras(view: &View, eye: DVec3, forward: DVec3, half_angle: f32, side: 
     let to_scene = (to_centre, libm::asin((radius / to_centre.length()).at_most(1.0)));
     let (forward, half_angle) = if to_scene.1 < half_angle.into() { to_scene } else { (forward, half_angle.into()) };
     if half_angle < 1.05 {
-        return vec![camera(forward, half_angle.at_least(1e-3) * 1.03, side)];
+        return vec![camera(forward, half_angle.at_least(1e-3) * 1.08, side)];
     }
     DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(|axis| camera(axis, FACE, side / 2)).collect()
 }

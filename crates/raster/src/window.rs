@@ -1,0 +1,88 @@
+//! A picture cut into tiles that threads can write at the same time.
+
+use stenope_core::simd::{LANES, prefetch};
+use stenope_core::unroll;
+
+use crate::grid::{Rect, STAMP, STAMPS_ACROSS, Stamp, TILE};
+
+const SIDE: usize = STAMP as usize;
+
+/// The tiles that are left in one row of them.
+pub(crate) struct Band<'a, T> {
+    /// The next one's top left pixel.
+    corner: [i32; 2],
+    rows: Vec<&'a mut [T]>,
+}
+
+impl<'a, T> Band<'a, T> {
+    /// Those of a whole picture.
+    pub(crate) fn all(pixels: &'a mut [T], width: usize) -> impl Iterator<Item = Self> {
+        let bands = pixels.chunks_mut(width * TILE as usize).zip(0..);
+        bands.map(move |(band, row)| Self { corner: [0, row * TILE], rows: band.chunks_mut(width).collect() })
+    }
+
+    pub(crate) fn take(&mut self) -> Option<Window<'a, T>> {
+        let width = Some(self.rows[0].len().min(TILE as usize)).filter(|&width| width > 0)?;
+        let rows: Vec<_> = self.rows.iter_mut().map(|row| row.split_off_mut(..width).unwrap_or_default()).collect();
+        let min = self.corner;
+        self.corner[0] += TILE;
+        Some(Window { tile: Rect { min, max: [min[0] + width as i32 - 1, min[1] + rows.len() as i32 - 1] }, rows })
+    }
+}
+
+/// The pixels of one tile, which no other thread can reach.
+#[derive(Default)]
+pub(crate) struct Window<'a, T> {
+    /// Its place in the picture, which may cut it short.
+    pub(crate) tile: Rect,
+    rows: Vec<&'a mut [T]>,
+}
+
+impl<T: Copy> Window<'_, T> {
+    #[inline(always)]
+    pub(crate) fn fill(&mut self, pixel: T) {
+        for row in &mut self.rows {
+            row.fill(pixel);
+        }
+    }
+
+    /// Has the cache fetch the pixels of a row of stamps.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, row: usize) {
+        for row in self.rows.iter().skip(row * SIDE).take(SIDE) {
+            unroll!(piece in [1, 2, 3, 4] => prefetch(row.get(piece * LANES - 1)));
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn store_all(&mut self, stamps: &[Stamp<T>]) {
+        for (rows, stamps) in self.rows.chunks_mut(SIDE).zip(stamps.as_chunks::<STAMPS_ACROSS>().0) {
+            for (y, row) in rows.iter_mut().enumerate().take(SIDE) {
+                let (pieces, rest) = row.as_chunks_mut::<SIDE>();
+                if let Some(last) = stamps.get(pieces.len()) {
+                    rest.copy_from_slice(&last.0[y * SIDE..][..rest.len()]);
+                }
+                for (piece, stamp) in pieces.iter_mut().zip(stamps) {
+                    *piece = stamp.0.as_chunks().0[y];
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn store(&mut self, stamp: usize, pixels: &[T; LANES]) {
+        let (x, y) = (stamp % STAMPS_ACROSS * SIDE, stamp / STAMPS_ACROSS * SIDE);
+        let pixels = pixels.as_chunks::<SIDE>().0;
+        match self.rows[y..].first_chunk_mut::<SIDE>() {
+            Some(rows) if x + SIDE <= rows[0].len() => {
+                rows.iter_mut().zip(pixels).for_each(|(row, pixels)| row[x..x + SIDE].copy_from_slice(pixels));
+            }
+            // The picture ends within this stamp.
+            _ => {
+                for (row, pixels) in self.rows[y..].iter_mut().zip(pixels) {
+                    row[x..].iter_mut().zip(pixels).for_each(|(to, from)| *to = *from);
+                }
+            }
+        }
+    }
+}
