@@ -19,7 +19,7 @@ SCENES = [
         ROOT / "examples/three-spheres.toml",
         {"size": "48x32", "mode": "trace", "samples": 8, "denoise": "true"},
     ),
-    ("dice", None, {"seed": 5, "axis": "true", "size": 128}),
+    ("dice", None, {"seed": 5, "axes": "true", "size": 128}),
     ("dice", "d20+2d6kh1", {"seed": 5, "size": "128x64"}),
     ("draw", "mandelbrot", {"preset": "zoom2", "size": "96x64"}),
     ("draw", "noise", {"preset": "marble", "size": 64}),
@@ -30,7 +30,7 @@ SCENES = [
 NODE = """
 const [stenope, [verb, what, options]] = [require(process.argv[1]), JSON.parse(process.argv[2])];
 const picture = verb == "render" ? stenope.render(fs.readFileSync(what), options)
-  : (verb == "dice" ? stenope.dice({ notation: what, ...options }) : stenope.draw(what, options)).picture();
+  : (verb == "dice" ? stenope.dice(what, options) : stenope.draw(what, options)).picture();
 process.stdout.write(picture.encode());
 """
 

@@ -18,10 +18,13 @@ import stenope
 
 ROOT = Path(__file__).parents[1]
 KNOT = ROOT / "examples/knot.glb"
+SCENE = ROOT / "crates/stenope/tests/scenes/v1/everything.toml"
 
 
-def run(*words):
-    return subprocess.run([sys.argv[1], *words], stdout=subprocess.PIPE, text=True, check=True).stdout
+def run(*words, fails=False):
+    done = subprocess.run([sys.argv[1], *words], capture_output=True, text=True, check=False)
+    assert bool(done.returncode) == fails, done.stderr
+    return done.stdout
 
 
 def command_line(*path):
@@ -29,6 +32,11 @@ def command_line(*path):
     yield re.search(r"Usage: (.*)", text)[1]
     for flag in re.findall(r"^ {2,6}((?:-\w, )?--[\w-]+(?: <.*?>|\[=<.*?>\])?)", text, re.M):
         yield " ".join(["stenope", *path, flag])
+    for names in re.findall(r"\[(?:alias|aliases|possible values): (.*?)\]", " ".join(text.split())):
+        yield from (" ".join(["stenope", *path, "accepts", name]) for name in names.split(", "))
+    if "--list-presets" in text:
+        for line in run(*path, "--list-presets").splitlines():
+            yield " ".join(["stenope", *path, "--preset", line.split()[0]])
     for names in re.findall(r"Commands:\n(.*?)\n\n", text, re.S):
         for name in set(re.findall(r"^  (\w+)", names, re.M)) - {"help"}:
             yield from command_line(*path, name)
@@ -38,7 +46,7 @@ def fields(path, value):
     if isinstance(value, dict):
         return [line for key, item in value.items() for line in fields(f"{path}.{key}", item)]
     if isinstance(value, list) and value:
-        return fields(f"{path}[]", value[0])
+        return [line for item in value for line in fields(f"{path}[]", item)]
     return [f"{path}: {'number' if type(value) in (int, float) else type(value).__name__}"]
 
 
@@ -46,13 +54,18 @@ def json_output():
     with tempfile.TemporaryDirectory() as folder:
         small = ["-s", "16", "-o", f"{folder}/out.png"]
         commands = [
-            ["info", KNOT], ["render", KNOT, *small], ["bench", KNOT, *small],
+            ["info", KNOT], ["info", ROOT / "fuzz/seeds/gltf/rigged.gltf"], ["info", SCENE],
+            ["render", KNOT, *small], ["bench", KNOT, *small],
             ["explain", KNOT, "--pixel", "9,9", "-s", "16"],
-            ["dice", "--seed", "1", *small], ["dice", "d6"], ["draw", "tree", *small],
+            ["dice", "--seed", "1", *small], ["dice", "d6"], ["draw", "tree", *small], ["ascii", small[-1]],
             *(["sim", kind, "--seconds", "0"] for kind in ("particles", "cloth", "rigid")),
         ]  # fmt: skip
         for words in commands:
             yield from fields(words[0], json.loads(run(*words, "--json")))
+        yield from fields("failure", json.loads(run("bench", "missing.stl", "--json", fails=True)))
+        yield from fields("presets", json.loads(run("draw", "noise", "--list-presets", "--json").splitlines()[0]))
+        run("dataset", KNOT, "-o", folder, "-s", "8", "--views", "1", "--passes", "color,depth,normal,mask,albedo,id")
+        yield from fields("transforms", json.loads(Path(folder, "knot.glb/transforms.json").read_text()))
 
 
 def rust():
@@ -75,16 +88,17 @@ def python():
                 yield f"{name}.{key}" + (
                     str(inspect.signature(getattr(item, key))) if inspect.isroutine(member) else ""
                 )
-        yield from (f"{name}.{field}" for field in getattr(item, "__dataclass_fields__", ()))
+        yield from (f"{name}.{field}" for field in getattr(item, "__annotations__", ()) if inspect.isclass(item))
+    yield f"Model{inspect.signature(stenope.Model)}"
 
 
 def javascript():
-    for name in ("api", "browser", "made", "model", "picture"):
+    for name in ("api", "browser", "engine", "made", "model", "picture"):
         text = re.sub(r"/\*.*?\*/", "", (ROOT / f"bindings/web/dist/types/{name}.d.ts").read_text(), flags=re.S)
         yield from (
             f"{name}: {line.strip()}"
             for line in text.splitlines()
-            if re.search(r"\w", line) and not line.startswith("import")
+            if re.search(r"\w", line) and not line.startswith("import") and not (name == "engine" and "function" in line)
         )
 
 

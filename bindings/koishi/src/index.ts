@@ -23,7 +23,7 @@ function protect(tokens: { content: string; quoted: boolean }[]): void {
 }
 
 /** What to roll, or else words for why not. */
-function request(words: string[], given: Given, config: Config, say: Say): Options | string {
+function request(words: string[], given: Given, config: Config, say: Say): (Options & { notation?: string }) | string {
   const lighting = { ...config, ...given };
   for (const [key, [least, most]] of Object.entries(RANGES)) {
     const value = lighting[key as keyof typeof RANGES];
@@ -32,7 +32,7 @@ function request(words: string[], given: Given, config: Config, say: Say): Optio
   if (words.some((word) => Number.isNaN(Number(word)))) return { notation: words.join(" ") };
   if (words.length > 3) return say("angles");
   const [[yaw, pitch, roll], { ambient: ka, diffuse: kd, specular: ks, shininess }] = [words.map(Number), lighting];
-  return { yaw, pitch, roll, ka, kd, ks, shininess, axis: given.axis ?? config.showAxis, size: [config.width, config.height] };
+  return { yaw, pitch, roll, ka, kd, ks, shininess, axes: given.axis ?? config.showAxis, size: [config.width, config.height] };
 }
 
 function chosenSteps(list: string | undefined, config: Config): number[] {
@@ -62,16 +62,17 @@ export function apply(ctx: Context, config: Config): void {
   async function roll(session: Session, given: Given, words: string[]): Promise<void> {
     const say: Say = (key, ...values) => h.unescape(session.text(`commands.${command.name}.messages.${key}`, values));
     const reply = (...parts: h[]) => session.send([...(config.enableQuote && session.messageId ? [h.quote(session.messageId)] : []), ...parts]);
-    const options = roller.isBusy ? say("busy") : request(words, given, config, say);
-    if (typeof options === "string") return void (await reply(h.text(options)));
+    const wanted = roller.isBusy ? say("busy") : request(words, given, config, say);
+    if (typeof wanted === "string") return void (await reply(h.text(wanted)));
 
-    const hasMarkdown = config.enableQQMarkdown && ["qq", "qqguild"].includes(session.platform) && !options.notation;
+    const { notation, ...options } = wanted;
+    const hasMarkdown = config.enableQQMarkdown && ["qq", "qqguild"].includes(session.platform) && !notation;
     const labels = config.faceLabels.map(({ angle, text }) => [angle ?? 0, text ?? ""] as const);
-    const job = { options, words: { lang: say("lang") as Lang, labels }, steps: hasMarkdown ? chosenSteps(given.mdSteps, config) : [] };
+    const job = { notation, options: { ...options, lang: say("lang") as Lang, labels }, steps: hasMarkdown ? chosenSteps(given.mdSteps, config) : [] };
     const drawn = await roller.roll(job).catch((error) => logger.warn(error));
     if (!drawn || "refusal" in drawn) return void (await reply(h.text(drawn ? say("refused", drawn.refusal) : say("failed"))));
 
-    const lines = options.notation ? [drawn.summary] : config.showRenderInfo ? [say("time", drawn.ms), drawn.summary] : [];
+    const lines = notation ? [drawn.summary] : config.showRenderInfo ? [say("time", drawn.ms), drawn.summary] : [];
     await reply(h.image(Buffer.from(drawn.png), "image/png"), ...(lines.length ? [h.text(lines.join("\n"))] : []));
     if (hasMarkdown) await sendMarkdown(session, config, drawn, say).catch((error) => logger.warn("the Markdown was not sent: %s", error));
   }

@@ -1,10 +1,10 @@
 // Rolls and draws, away from the bot's thread.
 import { parentPort } from "node:worker_threads";
-import { dice, StenopeError, type Options, type Outcome, type Words } from "stenope";
+import { dice, StenopeError, type DiceOptions, type Outcome } from "stenope";
 
 export interface Job {
-  options: Options;
-  words: Words;
+  notation?: string;
+  options: DiceOptions;
   steps: number[];
 }
 
@@ -19,9 +19,9 @@ export interface Drawn {
 
 export type Answer = Drawn | { refusal: string };
 
-function answer({ options, words, steps }: Job): Answer {
+function answer({ notation, options, steps }: Job): Answer {
   try {
-    const { outcome, summary, label, picture, explain } = dice(options, words);
+    const { outcome, summary, label, picture, explain } = dice(notation, options);
     const [start, drawn, end] = [performance.now(), picture(), performance.now()];
     return { outcome, summary, label, png: drawn.encode(), ms: Math.round(end - start), derivation: steps.length ? explain(steps).markdown : "" };
   } catch (error) {

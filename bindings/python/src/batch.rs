@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use serde_json::json;
 use stenope::{DatasetOptions, LoadOptions, RenderOptions};
 
-use crate::{Options, parsed, unlocked};
+use crate::{Options, unlocked};
 
 /// The outputs, the warnings, any error, and whether it was skipped.
 type Report = (Vec<PathBuf>, Vec<String>, Option<String>, bool);
@@ -28,14 +28,14 @@ impl Batch {
         skip_existing: bool,
     ) -> PyResult<Self> {
         unlocked(py, || {
-            let (render, folder) = (parsed(&render, RenderOptions::set)?, folder.join(""));
+            let (render, folder) = (RenderOptions::from_text(&render)?, folder.join(""));
             let batch = match dataset {
                 Some(dataset) => {
-                    stenope::Batch::datasets(inputs, folder, &render, &parsed(&dataset, DatasetOptions::set)?)
+                    stenope::Batch::datasets(inputs, folder, &render, &DatasetOptions::from_text(&dataset)?)
                 }
                 None => stenope::Batch::pictures(inputs, folder, &render),
             };
-            Ok(Self(batch?.load_options(&parsed(&load, LoadOptions::set)?).skip_existing(skip_existing)))
+            Ok(Self(batch?.load_options(&LoadOptions::from_text(&load)?).skip_existing(skip_existing)))
         })
     }
 

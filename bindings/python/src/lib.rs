@@ -21,14 +21,6 @@ fn unlocked<T: Send>(py: Python, work: impl FnOnce() -> Result<T, stenope::Error
     })
 }
 
-fn parsed<T: Default>(
-    options: &Options,
-    set: fn(&mut T, &str, &str) -> Result<(), stenope::Error>,
-) -> Result<T, stenope::Error> {
-    let mut parsed = T::default();
-    options.iter().try_for_each(|(name, text)| set(&mut parsed, name, text)).map(|()| parsed)
-}
-
 /// The names in each table of options.
 #[pyfunction]
 fn option_names() -> [Vec<&'static str>; 3] {

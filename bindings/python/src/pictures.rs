@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use serde_json::json;
 use stenope::{CanvasOptions, DatasetOptions, DiceOptions, Explanation, LoadOptions, RenderOptions, Saved};
 
-use crate::{Options, parsed, unlocked};
+use crate::{Options, unlocked};
 
 /// The files, and the warnings.
 type Written = (Vec<PathBuf>, Vec<String>);
@@ -30,9 +30,9 @@ pub(crate) struct Picture(stenope::Picture);
 #[pymethods]
 impl Picture {
     #[new]
-    fn new(size: [u32; 2], bytes: &[u8]) -> Self {
+    fn new(py: Python, size: [u32; 2], bytes: &[u8]) -> PyResult<Self> {
         let mut pixels = bytes.as_chunks().0.iter().copied();
-        Self(stenope::Picture::from_fn(size, |_| pixels.next().unwrap_or_default()))
+        unlocked(py, || stenope::Picture::from_fn(size, |_| pixels.next().unwrap_or_default())).map(Self)
     }
 
     fn parts(&self) -> ([u32; 2], &[u8], Vec<String>) {
@@ -45,7 +45,7 @@ impl Picture {
 
     fn encode(&self, py: Python, format: &str) -> PyResult<Vec<u8>> {
         let mut bytes = Vec::new();
-        unlocked(py, || self.0.write(format.parse()?, &mut bytes)).map(|()| bytes)
+        unlocked(py, || self.0.write(&mut bytes, format.parse()?)).map(|()| bytes)
     }
 }
 
@@ -56,12 +56,12 @@ pub(crate) struct Model(stenope::Model);
 impl Model {
     #[staticmethod]
     fn open(py: Python, path: PathBuf, options: Options) -> PyResult<Self> {
-        unlocked(py, || stenope::Model::open_with(path, &parsed(&options, LoadOptions::set)?)).map(Self)
+        unlocked(py, || stenope::Model::open_with(path, &LoadOptions::from_text(&options)?)).map(Self)
     }
 
     #[staticmethod]
     fn read(py: Python, bytes: Cow<[u8]>, options: Options) -> PyResult<Self> {
-        unlocked(py, || stenope::Model::from_reader(&*bytes, &parsed(&options, LoadOptions::set)?)).map(Self)
+        unlocked(py, || stenope::Model::from_reader(&*bytes, &LoadOptions::from_text(&options)?)).map(Self)
     }
 
     fn warnings(&self) -> Vec<String> {
@@ -73,11 +73,11 @@ impl Model {
     }
 
     fn render(&self, py: Python, options: Options) -> PyResult<Picture> {
-        unlocked(py, || self.0.render(&parsed(&options, RenderOptions::set)?)).map(Picture)
+        unlocked(py, || self.0.render(&RenderOptions::from_text(&options)?)).map(Picture)
     }
 
     fn passes(&self, py: Python, options: Options) -> PyResult<Passes> {
-        let passes = unlocked(py, || self.0.passes(&parsed(&options, RenderOptions::set)?))?;
+        let passes = unlocked(py, || self.0.passes(&RenderOptions::from_text(&options)?))?;
         let arrays: [&[u8]; 3] = [
             bytemuck::cast_slice(&passes.depth),
             bytemuck::cast_slice(&passes.normal),
@@ -87,18 +87,18 @@ impl Model {
     }
 
     fn save(&self, py: Python, path: PathBuf, options: Options) -> PyResult<Written> {
-        unlocked(py, || self.0.save(path, &parsed(&options, RenderOptions::set)?)).map(written)
+        unlocked(py, || self.0.save(path, &RenderOptions::from_text(&options)?)).map(written)
     }
 
     fn save_dataset(&self, py: Python, folder: PathBuf, options: Options, dataset: Options) -> PyResult<Written> {
         unlocked(py, || {
-            self.0.save_dataset(folder, &parsed(&options, RenderOptions::set)?, &parsed(&dataset, DatasetOptions::set)?)
+            self.0.save_dataset(folder, &RenderOptions::from_text(&options)?, &DatasetOptions::from_text(&dataset)?)
         })
         .map(written)
     }
 
     fn explain(&self, py: Python, pixel: [u32; 2], options: Options, lang: &str) -> PyResult<Told> {
-        unlocked(py, || self.0.explain(pixel, &parsed(&options, RenderOptions::set)?, lang.parse()?).map(told))
+        unlocked(py, || self.0.explain(pixel, &RenderOptions::from_text(&options)?, lang.parse()?).map(told))
     }
 }
 
@@ -109,11 +109,15 @@ pub(crate) struct Roll(stenope::Roll);
 impl Roll {
     #[new]
     fn new(py: Python, options: Options) -> PyResult<Self> {
-        unlocked(py, || stenope::Roll::new(&parsed(&options, DiceOptions::set)?)).map(Self)
+        unlocked(py, || stenope::Roll::new(&DiceOptions::from_text(&options)?)).map(Self)
     }
 
     fn outcome(&self) -> String {
         json!(self.0).to_string()
+    }
+
+    fn label(&self, py: Python, lang: &str) -> PyResult<Option<String>> {
+        unlocked(py, || Ok(self.0.label(lang.parse()?)))
     }
 
     fn summary(&self, py: Python, lang: &str) -> PyResult<String> {
@@ -136,8 +140,7 @@ pub(crate) struct Drawing(stenope::Drawing, CanvasOptions);
 impl Drawing {
     #[new]
     fn new(py: Python, kind: &str, options: Options, canvas: Options) -> PyResult<Self> {
-        let options = Vec::from_iter(options.iter().map(|(name, text)| (name.as_str(), text.as_str())));
-        unlocked(py, || Ok(Self(stenope::Drawing::from_text(kind, &options)?, parsed(&canvas, CanvasOptions::set)?)))
+        unlocked(py, || Ok(Self(stenope::Drawing::from_text(kind, &options)?, CanvasOptions::from_text(&canvas)?)))
     }
 
     fn picture(&self, py: Python) -> PyResult<Picture> {

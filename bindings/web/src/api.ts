@@ -1,5 +1,5 @@
 // All that is public, but for how the wasm is found.
 export { StenopeError, type Options } from "./engine.js";
-export { dice, draw, type Drawing, type Kind, type Outcome, type Roll, type Words } from "./made.js";
+export { dice, draw, type DiceOptions, type Drawing, type Kind, type Outcome, type Roll } from "./made.js";
 export { Model, render, type Info, type Passes } from "./model.js";
 export { Picture, type Explanation, type Lang, type Written } from "./picture.js";

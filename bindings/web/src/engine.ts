@@ -6,7 +6,7 @@ interface Exports {
   stenope_run(jsonLength: number): number;
 }
 
-type Value = string | number | boolean | readonly (string | number)[] | null | undefined;
+type Value = string | number | boolean | readonly unknown[] | null | undefined;
 
 /** The command line's options, in camelCase, as in `{ size: [640, 480], lineWidth: 2 }`. */
 export type Options = Readonly<Record<string, Value>>;
@@ -50,7 +50,7 @@ export async function start(module: WebAssembly.Module): Promise<void> {
 }
 
 export function call<T>(request: object, given: Uint8Array | Uint8ClampedArray = new Uint8Array()): [T, Uint8Array<ArrayBuffer>] {
-if (!wasm) {
+  if (!wasm) {
     const module = source();
     wasm = new WebAssembly.Instance(module, importsOf(module)).exports as unknown as Exports;
   }
@@ -74,13 +74,11 @@ if (!wasm) {
 }
 
 /** As the command line has them. */
-export function spelled(options: Options): Record<string, string> {
+export function spelled(options: Options): [name: string, text: string][] {
   const separators: Record<string, string> = { size: "x", rule: ";", body: ";" };
   const pairs = Object.entries(options).filter(([, value]) => value != null);
-  return Object.fromEntries(
-    pairs.map(([name, value]) => [
-      name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`),
-      Array.isArray(value) ? value.join(separators[name] ?? ",") : String(value),
-    ]),
-  );
+  return pairs.map(([name, value]) => [
+    name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`),
+    Array.isArray(value) ? value.join(separators[name] ?? ",") : String(value),
+  ]);
 }

@@ -2,17 +2,17 @@
 import { call, spelled, StenopeError, type Options } from "./engine.js";
 import { fileOf, pictureOf, type Explanation, type Lang, type Picture, type Written } from "./picture.js";
 
-/** As `stenope dice --json` prints it. */
+/** As `stenope dice --json` prints it, but for `label` and `steps`. */
 export type Outcome = { seed: number | null } & (
   | { yaw: number; pitch: number; roll: number; top: number; front: number; tilt: number }
   | { total: number; dice: { sides: number; value: number; kept: boolean }[] }
 );
 
-export interface Words {
+export type DiceOptions = Options & {
   lang?: Lang;
   /** Your own words for the classic die's tilt: the first whose degrees it does not exceed, or else the last. */
   labels?: readonly (readonly [degrees: number, text: string])[];
-}
+};
 
 export interface Roll {
   outcome: Outcome;
@@ -25,11 +25,11 @@ export interface Roll {
   explain(steps?: readonly number[]): Explanation;
 }
 
-/** Rolls the table dice of the options' `notation`, or else the classic die. */
-export function dice(given: Options = {}, { lang = "en", labels = [] }: Words = {}): Roll {
+/** Rolls table dice, as in "4d6kh3", or else the classic die. */
+export function dice(notation?: string | null, { lang = "en", labels = [], ...given }: DiceOptions = {}): Roll {
   const seed = given.seed ?? String(crypto.getRandomValues(new BigUint64Array(1))[0] >> 11n);
   if (Number(seed) > Number.MAX_SAFE_INTEGER) throw new StenopeError("seed must be under 2^53, to come back exactly", "InvalidOption");
-  const options = spelled({ ...given, seed });
+  const options = spelled({ notation, ...given, seed });
   const request = (want: unknown) => ({ roll: { options, labels, lang, want } });
   return {
     ...call<Roll>(request("outcome"))[0],

@@ -78,7 +78,7 @@ export class Model {
     return call<Explanation>(this.#request({ explanation: [pixel, lang] }, options))[0];
   }
 
-  /** Its surfaces at rest, moved by the first three rows of a matrix for column vectors. */
+  /** @internal Its surfaces at rest, moved by the first three rows of a matrix for column vectors. */
   transformed(rows: readonly (readonly number[])[]): Model {
     return new Model((id) => call<string[]>(this.#request({ transformed: [id, rows.slice(0, 3)] }))[0]);
   }

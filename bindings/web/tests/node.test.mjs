@@ -30,8 +30,8 @@ test("errors are thrown, and warnings come with the picture", () => {
 });
 
 test("a roll's seed rolls it again, and a simulation has states", () => {
-  const roll = dice({ notation: "8d20" });
-  assert.deepEqual(dice({ notation: "8d20", seed: roll.outcome.seed }).outcome, roll.outcome);
-  assert.notDeepEqual(dice({ notation: "8d20" }).outcome.dice, roll.outcome.dice);
+  const roll = dice("8d20");
+  assert.deepEqual(dice("8d20", { seed: roll.outcome.seed }).outcome, roll.outcome);
+  assert.notDeepEqual(dice("8d20").outcome.dice, roll.outcome.dice);
   assert.equal(draw("rigid", { seconds: 1, fps: 4 }).states().length, 5);
 });

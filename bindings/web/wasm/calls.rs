@@ -9,7 +9,7 @@ use stenope::{
     CanvasOptions, DiceOptions, Drawing, Error, Explanation, LoadOptions, Model, Picture, RenderOptions, Roll,
 };
 
-type Options = BTreeMap<String, String>;
+type Options = Vec<(String, String)>;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -67,11 +67,6 @@ fn keep(id: u32, model: Model) -> Value {
     warnings
 }
 
-fn parsed<T: Default>(options: &Options, set: fn(&mut T, &str, &str) -> Result<(), Error>) -> Result<T, Error> {
-    let mut parsed = T::default();
-    options.iter().try_for_each(|(name, text)| set(&mut parsed, name, text)).map(|()| parsed)
-}
-
 fn shown(picture: &Picture, out: &mut Vec<u8>) -> Value {
     out.extend_from_slice(picture.pixels().as_flattened());
     json!({ "width": picture.width(), "height": picture.height(), "warnings": picture.warnings() })
@@ -86,14 +81,14 @@ fn told(explanation: &Explanation) -> Value {
 
 pub(crate) fn answer(call: Call, given: &[u8], out: &mut Vec<u8>) -> Result<Value, Error> {
     Ok(match call {
-        Call::Load { id, options } => keep(id, Model::from_reader(given, &parsed(&options, LoadOptions::set)?)?),
+        Call::Load { id, options } => keep(id, Model::from_reader(given, &LoadOptions::from_text(&options)?)?),
         Call::Free { id } => models(|models| models.remove(&id).is_some().into()),
         Call::Model { id, options, want } => {
-            let (model, options) = (models(|models| models[&id].clone()), parsed(&options, RenderOptions::set)?);
+            let (model, options) = (models(|models| models[&id].clone()), RenderOptions::from_text(&options)?);
             match want {
                 FromModel::Info => json!(model.info()),
                 FromModel::Picture => shown(&model.render(&options)?, out),
-                FromModel::File => model.write(out, &options)?.into(),
+                FromModel::File => model.write(out, &options)?.warnings.into(),
                 FromModel::Explanation(pixel, lang) => told(&model.explain(pixel, &options, lang.parse()?)?),
                 FromModel::Transformed(id, matrix) => keep(id, model.transformed(matrix)?),
                 FromModel::Passes => {
@@ -109,7 +104,7 @@ pub(crate) fn answer(call: Call, given: &[u8], out: &mut Vec<u8>) -> Result<Valu
             }
         }
         Call::Roll { options, labels, lang, want } => {
-            let (roll, lang) = (Roll::new(&parsed(&options, DiceOptions::set)?.labels(labels))?, lang.parse()?);
+            let (roll, lang) = (Roll::new(&DiceOptions::from_text(&options)?.labels(labels))?, lang.parse()?);
             match want {
                 FromRoll::Outcome => {
                     json!({ "outcome": roll, "summary": roll.summary(lang), "label": roll.label(lang) })
@@ -121,17 +116,17 @@ pub(crate) fn answer(call: Call, given: &[u8], out: &mut Vec<u8>) -> Result<Valu
         Call::Drawing { kind, options, want } => {
             let (canvas, own): (Options, Options) =
                 options.into_iter().partition(|(name, _)| CanvasOptions::ALL.iter().any(|option| option.name == name));
-            let own = Vec::from_iter(own.iter().map(|(name, text)| (name.as_str(), text.as_str())));
-            let (drawing, canvas) = (Drawing::from_text(&kind, &own)?, parsed(&canvas, CanvasOptions::set)?);
+
+            let (drawing, canvas) = (Drawing::from_text(&kind, &own)?, CanvasOptions::from_text(&canvas)?);
             match want {
                 FromDrawing::Picture => shown(&drawing.picture(&canvas)?, out),
-                FromDrawing::File => drawing.write(out, &canvas)?.into(),
+                FromDrawing::File => drawing.write(out, &canvas)?.warnings.into(),
                 FromDrawing::States => json!(Vec::from_iter(drawing.states(&canvas)?)),
             }
         }
         Call::Encode { size, format } => {
             let mut pixels = given.as_chunks().0.iter().copied();
-            Picture::from_fn(size, |_| pixels.next().unwrap_or_default()).write(format.parse()?, out)?.into()
+            Picture::from_fn(size, |_| pixels.next().unwrap_or_default())?.write(out, format.parse()?)?.into()
         }
     })
 }

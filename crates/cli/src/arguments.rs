@@ -3,9 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use stenope::{
-    CanvasOptions, DatasetOptions, DiceOptions, Error, Lang, LoadOptions, OptionInfo, RenderOptions, TextOptions,
-};
+use stenope::{DatasetOptions, DiceOptions, Error, Lang, LoadOptions, OptionInfo, RenderOptions, TextOptions};
 
 pub(crate) fn command() -> Command {
     let path =
@@ -82,6 +80,7 @@ pub(crate) fn command() -> Command {
                 .value_name("ANGLES|DICE")
                 .num_args(1..)
                 .allow_negative_numbers(true)
+                .conflicts_with_all(["yaw", "pitch", "roll"])
                 .help("Up to three angles in degrees (yaw, pitch and roll), or dice as in 4d6kh3+2"),
             output.clone().help(
                 "A picture's file, or - for standard output; or .html or .md for the steps. Default: the terminal",
@@ -92,7 +91,7 @@ pub(crate) fn command() -> Command {
         .args(telling)
         .args(DiceOptions::ALL.iter().filter(|option| option.name != "notation").map(argument))
         .mut_args(|argument| match argument.get_id().as_str() {
-            "axis" => argument.short('a'),
+            "axes" => argument.short('a').alias("axis"),
             "shininess" => argument.short('p'),
             "ka" => argument.visible_alias("ambient"),
             "kd" => argument.visible_alias("diffuse"),
@@ -161,20 +160,14 @@ pub(crate) fn text<'a>(matches: &'a ArgMatches, name: &str) -> Option<&'a str> {
     matches.try_get_one::<String>(name).ok().flatten().map(String::as_str)
 }
 
-fn given<T: Default>(
-    matches: &ArgMatches,
-    all: &[OptionInfo],
-    set: fn(&mut T, &str, &str) -> Result<(), Error>,
-) -> Result<T, Error> {
-    let mut options = T::default();
-    all.iter().try_for_each(|option| {
-        text(matches, option.name).map_or(Ok(()), |text| set(&mut options, option.name, text))
-    })?;
-    Ok(options)
+/// The names and the texts of those options that were given. One that was given many times has a line for each.
+pub(crate) fn given<'a>(matches: &ArgMatches, all: impl IntoIterator<Item = &'a OptionInfo>) -> Vec<(String, String)> {
+    let lines = |name| Some(Vec::from_iter(matches.try_get_many::<String>(name).ok()??.map(String::as_str)).join("\n"));
+    all.into_iter().filter_map(|option| Some((option.name.into(), lines(option.name)?))).collect()
 }
 
 pub(crate) fn load_options(matches: &ArgMatches) -> Result<LoadOptions, Error> {
-    given(matches, LoadOptions::ALL, LoadOptions::set)
+    LoadOptions::from_text(&given(matches, LoadOptions::ALL))
 }
 
 pub(crate) fn render_options(matches: &ArgMatches) -> Result<RenderOptions, Error> {
@@ -182,28 +175,14 @@ pub(crate) fn render_options(matches: &ArgMatches) -> Result<RenderOptions, Erro
 }
 
 pub(crate) fn render_options_without(matches: &ArgMatches, unwanted: &[&str]) -> Result<RenderOptions, Error> {
-    let wanted: Vec<_> = RenderOptions::ALL.iter().filter(|option| !unwanted.contains(&option.name)).copied().collect();
-    given(matches, &wanted, RenderOptions::set)
-}
-
-pub(crate) fn dataset_options(matches: &ArgMatches) -> Result<DatasetOptions, Error> {
-    given(matches, DatasetOptions::ALL, DatasetOptions::set)
-}
-
-pub(crate) fn dice_options(matches: &ArgMatches) -> Result<DiceOptions, Error> {
-    given(matches, DiceOptions::ALL, DiceOptions::set)
-}
-
-pub(crate) fn canvas_options(matches: &ArgMatches) -> Result<CanvasOptions, Error> {
-    given(matches, CanvasOptions::ALL, CanvasOptions::set)
+    RenderOptions::from_text(&given(
+        matches,
+        RenderOptions::ALL.iter().filter(|option| !unwanted.contains(&option.name)),
+    ))
 }
 
 pub(crate) fn lang(matches: &ArgMatches) -> Result<Lang, Error> {
     text(matches, "lang").unwrap_or("en").parse()
-}
-
-pub(crate) fn text_options(matches: &ArgMatches) -> Result<TextOptions, Error> {
-    given(matches, TextOptions::ALL, TextOptions::set)
 }
 
 #[test]

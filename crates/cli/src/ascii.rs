@@ -4,14 +4,15 @@ use std::io::{self, Read};
 
 use clap::ArgMatches;
 use serde_json::json;
-use stenope::Picture;
+use stenope::{Picture, TextOptions};
 
 use crate::arguments;
 use crate::input::Input;
 use crate::report::{self, Failure, Status};
 
 pub(crate) fn run(matches: &ArgMatches) -> Result<Status, Failure> {
-    let (input, options) = (Input::all(matches)[0], arguments::text_options(matches)?);
+    let (input, options) =
+        (Input::all(matches)[0], TextOptions::from_text(&arguments::given(matches, TextOptions::ALL))?);
     let picture = if input.0 == "-" {
         let mut bytes = Vec::new();
         io::stdin().read_to_end(&mut bytes).map_err(|error| Failure::new(format!("{input}: {error}")))?;

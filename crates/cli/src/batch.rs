@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use clap::ArgMatches;
 use indicatif::{ProgressBar, ProgressStyle};
-use stenope::Batch;
+use stenope::{Batch, DatasetOptions};
 
 use crate::input::Input;
 use crate::report::{self, Failure, Status};
@@ -17,7 +17,8 @@ pub(crate) fn datasets(matches: &ArgMatches) -> Result<Status, Failure> {
     if output.as_os_str() == "-" || inputs.iter().any(|input| input.0 == "-") {
         return Err(Failure::usage("a dataset is made from files, into a folder"));
     }
-    let (drawing, dataset) = (arguments::render_options(matches)?, arguments::dataset_options(matches)?);
+    let drawing = arguments::render_options(matches)?;
+    let dataset = DatasetOptions::from_text(&arguments::given(matches, DatasetOptions::ALL))?;
     progress::watching(matches, drawing, |drawing| {
         run(Batch::datasets(inputs.iter().map(|input| input.0), output, &drawing, &dataset)?, matches)
     })
@@ -46,7 +47,7 @@ pub(crate) fn run(batch: Batch, matches: &ArgMatches) -> Result<Status, Failure>
     })?;
     let reported = bar.position() as usize;
     bar.finish_and_clear();
-    if count > 1 {
+    if count > 1 || skipped > 0 {
         let (done, seconds) = (reported - failed - skipped, start.elapsed().as_secs_f64());
         report::remark(&format!(
             "{done} done ({warned} with warnings), {skipped} skipped, {failed} failed, in {seconds:.1} s"

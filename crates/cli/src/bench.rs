@@ -15,6 +15,9 @@ pub(crate) fn run(matches: &ArgMatches) -> Result<Status, Failure> {
     let (input, output) = (Input::all(matches)[0], matches.get_one::<PathBuf>("output"));
     let frames = matches.get_one("frames").copied().unwrap_or_default();
 
+    if output.is_some_and(|path| path == "-") {
+        return Err(Failure::usage("the times go to standard output: give -o a file's name"));
+    }
     let start = Instant::now();
     let model = input.load(&loading)?;
     let load = start.elapsed();

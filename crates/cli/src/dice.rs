@@ -32,14 +32,14 @@ pub(crate) fn run(matches: &ArgMatches) -> Result<Status, Failure> {
     let ms = picture.as_ref().map(|_| start.elapsed().as_micros() as f64 / 1e3);
     match (picture, output) {
         (Some(picture), None) => terminal::show(&picture)?,
-        (Some(picture), Some(_)) if is_piped => picture.write(Format::Png, io::stdout())?,
+        (Some(picture), Some(_)) if is_piped => picture.write(io::stdout(), Format::Png)?,
         (Some(picture), Some(path)) => picture.save(path)?,
         (None, _) => page.iter().zip(&explanation).try_for_each(|(path, explanation)| explanation.save(path))?,
     }
 
     if as_json {
         let mut row = json!(roll);
-        (row["label"], row["ms"]) = (json!(roll.label(lang)), json!(ms));
+        row["label"] = json!(roll.label(lang));
         explanation.iter().for_each(|explanation| row["steps"] = json!(explanation)["steps"].take());
         report::print(row)?;
     } else if is_piped {
@@ -56,7 +56,7 @@ pub(crate) fn run(matches: &ArgMatches) -> Result<Status, Failure> {
 /// Words that are all numbers are angles, and any others are notation.
 fn options(matches: &ArgMatches) -> Result<DiceOptions, Failure> {
     let words = Vec::from_iter(matches.get_many::<String>("what").into_iter().flatten().map(String::as_str));
-    let mut options = arguments::dice_options(matches)?;
+    let mut options = DiceOptions::from_text(&arguments::given(matches, DiceOptions::ALL))?;
     if words.iter().any(|word| word.parse::<f64>().is_err()) {
         return Ok(options.notation(words.join(" ")));
     } else if words.len() > 3 {

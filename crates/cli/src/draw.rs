@@ -1,5 +1,6 @@
 //! `stenope draw` and `stenope sim`.
 
+use std::collections::BTreeMap;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
@@ -15,11 +16,6 @@ const LISTS: [&str; 2] = ["rule", "body"];
 
 pub(crate) fn commands(output: &Arg) -> [Command; 2] {
     let kind = |info: &DrawingInfo| {
-        let is_idle = |name| match name {
-            "background" => ["mandelbrot", "noise"].contains(&info.name),
-            "seconds" | "fps" => !info.is_simulation && info.name != "mandelbrot",
-            _ => false,
-        };
         let names = Vec::from_iter(info.presets().map(|(name, _)| name)).join(", ");
         Command::new(info.name)
             .about(info.help)
@@ -29,14 +25,8 @@ pub(crate) fn commands(output: &Arg) -> [Command; 2] {
                     .clone()
                     .help("A file, in which {frame} is filled in, or - for standard output. Default: the terminal"),
             )
-            .arg(arguments::switch("list-presets", "Print the presets and what sets each apart"))
-            .args(
-                info.options
-                    .iter()
-                    .chain(CanvasOptions::ALL)
-                    .filter(|option| !is_idle(option.name))
-                    .map(arguments::argument),
-            )
+            .arg(arguments::switch("list-presets", "Print the presets and their settings"))
+            .args(info.options.iter().chain(info.canvas_options()).map(arguments::argument))
             .mut_args(|argument| {
                 if LISTS.contains(&argument.get_id().as_str()) { argument.action(ArgAction::Append) } else { argument }
             })
@@ -58,29 +48,30 @@ pub(crate) fn run(matches: &ArgMatches) -> Result<Status, Failure> {
     let (info, matches) = chosen.ok_or_else(|| Failure::usage("no kind was given"))?;
     let (as_json, output) = (matches.get_flag("json"), matches.get_one::<PathBuf>("output"));
     if matches.get_flag("list-presets") {
-        let line = |(name, settings)| {
+        let line = |(name, settings): (&str, BTreeMap<_, _>)| {
+            let pairs = Vec::from_iter(settings.iter().map(|(name, text)| format!("{name}={text}")));
             if as_json {
                 json!({"name": name, "settings": settings}).to_string()
             } else {
-                format!("{name:15} {settings}").trim_end().into()
+                format!("{name:15} {}", pairs.join(" "))
             }
         };
         return info.presets().map(line).try_for_each(report::print).map(|()| Status::Done);
     }
-    let texts = info.options.iter().filter_map(|option| {
-        Some((option.name, Vec::from_iter(matches.get_many::<String>(option.name)?.map(String::as_str)).join("\n")))
-    });
-    let texts = Vec::from_iter(texts);
-    let drawing =
-        Drawing::from_text(info.name, &Vec::from_iter(texts.iter().map(|(name, text)| (*name, text.as_str()))))?;
-    let (canvas, format) = (arguments::canvas_options(matches)?, arguments::text(matches, "format"));
+    let drawing = Drawing::from_text(info.name, &arguments::given(matches, info.options))?;
+    let canvas = CanvasOptions::from_text(&arguments::given(matches, CanvasOptions::ALL))?;
+    let format = arguments::text(matches, "format");
     let is_streamed = output.map_or(format.is_some(), |path| path == "-");
     let (outputs, warnings) = match output {
         _ if is_streamed && as_json => {
             return Err(Failure::usage("the picture and --json cannot both go to standard output"));
         }
         Some(path) if !is_streamed => drawing.save(path, &canvas).map(|saved| (saved.outputs, saved.warnings))?,
-        None if as_json && info.is_simulation => Default::default(),
+        None if as_json && info.is_simulation => {
+            let mut frames = drawing.states(&canvas)?.enumerate().map(|(frame, state)| Frame { frame, state });
+            report::to_stdout(|out| frames.try_for_each(|frame| writeln!(out, "{}", serde_json::to_string(&frame)?)))?;
+            return Ok(Status::Done);
+        }
         _ if io::stdout().is_terminal() && format.is_none() => {
             let picture = drawing.picture(&canvas)?;
             terminal::show(&picture)?;
@@ -88,16 +79,12 @@ pub(crate) fn run(matches: &ArgMatches) -> Result<Status, Failure> {
         }
         _ if is_streamed => {
             format.filter(|_| io::stdout().is_terminal()).map(terminal::check_format).transpose()?;
-            (Vec::new(), drawing.write(io::stdout(), &canvas)?)
+            (Vec::new(), drawing.write(io::stdout(), &canvas)?.warnings)
         }
         _ => return Err(Failure::usage("give -o a file's name, or - for standard output")),
     };
     report::warn(info.name, &warnings);
-    if as_json && info.is_simulation {
-        for (frame, state) in drawing.states(&canvas)?.enumerate() {
-            report::print(serde_json::to_string(&Frame { frame, state }).map_err(Failure::new)?)?;
-        }
-    } else if as_json {
+    if as_json {
         report::print(
             json!({"outputs": Vec::from_iter(outputs.iter().map(|path| path.to_string_lossy())), "warnings": warnings}),
         )?;

@@ -15,15 +15,20 @@ pub(crate) fn run(matches: &ArgMatches) -> Result<Status, Failure> {
     let pixel = given.split_once(',').and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]));
     let pixel = pixel
         .ok_or_else(|| Failure::usage(format!("pixel must be two whole numbers, as in 512,300, not '{given}'")))?;
+    let output = matches.get_one::<PathBuf>("output").filter(|path| *path != "-");
+    if output.is_some() && arguments::text(matches, "form").is_some() {
+        return Err(Failure::usage("a file's extension sets its form: leave out --form"));
+    }
     let (drawing, lang) = (arguments::render_options(matches)?, arguments::lang(matches)?);
     let model = input.load(&arguments::load_options(matches)?)?;
     report::warn(input, model.warnings());
     let explanation = model.explain(pixel, &drawing, lang).map_err(|error| input.failure(error))?;
     report::warn(input, explanation.picture().warnings());
-    let output = matches.get_one::<PathBuf>("output").filter(|path| *path != "-");
     output.iter().try_for_each(|path| explanation.save(path))?;
     if matches.get_flag("json") {
-        report::print(json!(explanation))?;
+        let mut row = json!(explanation);
+        row["file"] = input.to_string().into();
+        report::print(row)?;
     } else if output.is_none() {
         print(&explanation, arguments::text(matches, "form"))?;
     }

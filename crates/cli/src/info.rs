@@ -14,6 +14,7 @@ struct Row<'a> {
     file: String,
     #[serde(flatten)]
     info: &'a Info,
+    error: (),
 }
 
 pub(crate) fn run(matches: &ArgMatches) -> Result<Status, Failure> {
@@ -25,7 +26,7 @@ pub(crate) fn run(matches: &ArgMatches) -> Result<Status, Failure> {
                 report::warn(input, &info.warnings);
                 let file = input.to_string();
                 report::print(if as_json {
-                    json!(Row { file, info: &info }).to_string()
+                    json!(Row { file, info: &info, error: () }).to_string()
                 } else {
                     table(&file, &info)
                 })?;
@@ -51,13 +52,13 @@ fn table(file: &str, info: &Info) -> String {
         rows.push(("bounds", format!("({}) to ({})", point(bounds.min), point(bounds.max))));
     }
     rows.extend(info.unit.map(|unit| ("unit", unit.into())));
-    rows.push(("up", info.up.into()));
+    rows.push(("up", info.up.to_string()));
     let lists = [
         ("materials", list(&info.materials, |material| name(&material.name))),
         ("textures", list(&info.textures, |texture| format!("{}x{}", texture.width, texture.height))),
         ("animations", list(&info.animations, |it| format!("{} ({:.2} s)", name(&it.name), it.seconds))),
         ("cameras", list(&info.cameras, |camera| camera.kind.into())),
-        ("lamps", list(&info.lamps, |lamp| lamp.kind.into())),
+        ("lights", list(&info.lights, |light| light.kind.into())),
         ("scenes", list(&info.scenes, |scene| name(&scene.name)).filter(|_| info.scenes.len() > 1)),
         ("variants", list(&info.variants, |variant| name(&variant.name))),
     ];

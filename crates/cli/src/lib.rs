@@ -20,7 +20,7 @@ mod view;
 
 use std::ffi::OsString;
 
-use report::{Failure, Status};
+use report::Failure;
 
 /// Runs a command line, whose first item is the program's name, and returns the exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
@@ -48,6 +48,12 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     };
     let threads = matches.get_one("threads").copied().unwrap_or(0);
     let outcome = stenope::with_threads(threads, run_command).unwrap_or_else(|error| Err(error.into()));
-    let status: Status = outcome.unwrap_or_else(|failure| failure.report());
+    let status = outcome.unwrap_or_else(|failure| {
+        if matches.get_flag("json") {
+            // The same is said on standard error.
+            let _ = report::print(serde_json::json!({ "error": failure.message }));
+        }
+        failure.report()
+    });
     status as u8
 }

@@ -17,6 +17,11 @@ pub(crate) fn run(matches: &ArgMatches) -> Result<Status, Failure> {
 fn draw(matches: &ArgMatches, drawing: RenderOptions) -> Result<Status, Failure> {
     let inputs = Input::all(matches);
     let output = matches.get_one::<PathBuf>("output").map(PathBuf::as_path);
+    if let (None, [_, Input(last)]) = (output, &inputs[..])
+        && last.extension().is_some_and(|extension| extension == "png")
+    {
+        return Err(Failure::usage(format!("a PNG is not a model; did you mean -o {}?", last.display())));
+    }
     match output.filter(|&path| path != "-") {
         Some(path) if inputs.iter().all(|input| input.0 != "-") => {
             batch::run(Batch::pictures(inputs.iter().map(|input| input.0), path, &drawing)?, matches)
@@ -53,11 +58,10 @@ fn one_by_one(matches: &ArgMatches, drawing: &RenderOptions, path: Option<&Path>
     let (loading, mut status) = (arguments::load_options(matches)?, Status::Done);
     for input in Input::all(matches) {
         let mut report = Report::default();
-        report.input = input.0.into();
+        report.file = input.0.into();
         let outcome = input.open(&loading).and_then(|model| {
             report.warnings = model.warnings().to_vec();
-            let Some(path) = path else { return model.write(io::stdout(), drawing) };
-            let saved = model.save(path, drawing)?;
+            let saved = path.map_or_else(|| model.write(io::stdout(), drawing), |path| model.save(path, drawing))?;
             report.outputs = saved.outputs;
             Ok(saved.warnings)
         });

@@ -52,7 +52,7 @@ pub(crate) fn warn(file: impl Display, warnings: &[String]) {
 
 /// Tells what became of one input.
 pub(crate) fn outcome(report: &Report, as_json: bool) -> Status {
-    let input = Input(&report.input);
+    let input = Input(&report.file);
     warn(input, &report.warnings);
     let failure = report.error.clone().map(|error| input.failure(error));
     let status = failure.as_ref().map_or(Status::Done, Failure::report);

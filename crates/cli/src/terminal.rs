@@ -46,7 +46,7 @@ pub(crate) fn check_format(named: &str) -> Result<(), Failure> {
 pub(crate) fn show(picture: &Picture) -> Result<(), Failure> {
     let (format, (columns, rows)) = (best_format(false), cells());
     if matches!(format, Format::Kitty | Format::Iterm | Format::Sixel) {
-        return Ok(picture.write(format, std::io::stdout())?);
+        return Ok(picture.write(std::io::stdout(), format)?);
     }
     let fitting = 2 * u32::from(rows.saturating_sub(7)).max(8) * picture.width() / picture.height();
     let text = picture.to_text(&TextOptions::new().format(format).width(fitting.clamp(1, columns.into())))?;

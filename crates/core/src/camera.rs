@@ -19,6 +19,21 @@ pub enum Lens {
     },
 }
 
+impl Lens {
+    /// The height of the view, in lengths of `unit`; in perspective, at a distance of one.
+    pub fn height(self, unit: f64) -> f64 {
+        match self {
+            Self::Perspective { fov } => 2.0 * libm::tan(fov / 2.0),
+            Self::Orthographic { height } => height / unit,
+        }
+    }
+
+    /// Whether its rays meet.
+    pub fn is_perspective(self) -> bool {
+        matches!(self, Self::Perspective { .. })
+    }
+}
+
 /// A camera. It looks down its own −Z axis, with +Y up.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {

@@ -1,6 +1,6 @@
 //! Colours, and the sRGB curve between the values in files and linear light.
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 /// Whether sRGB values are converted on the way in and out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,4 +39,22 @@ pub fn decode(encoded: f32) -> f32 {
 /// From linear light to an sRGB value.
 pub fn encode(linear: f32) -> f32 {
     if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * libm::powf(linear, 1.0 / 2.4) - 0.055 }
+}
+
+/// The nearest of the 256 levels to a value from 0 to 1.
+#[inline]
+pub fn level(value: f32) -> u8 {
+    (value * 255.0 + 0.5) as u8
+}
+
+/// A pixel, from display values and alpha.
+#[inline]
+pub fn pixel(values: Vec4) -> [u8; 4] {
+    values.to_array().map(level)
+}
+
+/// An opaque pixel, from display values.
+#[inline]
+pub fn opaque(values: Vec3) -> [u8; 4] {
+    pixel(values.extend(1.0))
 }

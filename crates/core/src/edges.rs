@@ -5,8 +5,7 @@ use rayon::prelude::*;
 
 use crate::{Mesh, MeshData, Topology, position_key, weld};
 
-/// The cosine of 35°, at which computed normals stop being smooth too.
-const CREASE: f64 = 0.819;
+use crate::normals::CREASE;
 
 /// The edges of a mesh of triangles. Vertices at one position count as one, and winding does not matter.
 pub struct Edges {

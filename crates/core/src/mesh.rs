@@ -7,7 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
-use crate::{Bounds, Limit, UV_SETS};
+use crate::simd::{F, SimdBase, narrowest};
+use crate::{Bounds, Limit, UV_SETS, unroll};
 
 /// How many consecutive primitives share one bounding box. One bit for each fits a `u64`.
 pub const RUN: usize = 64;
@@ -82,22 +83,36 @@ pub struct MeshData {
 }
 
 impl MeshData {
-    /// Replaces the vertices: the new vertex `i` is a copy of the old vertex `sources[i]`. Indices are left alone.
+    /// Vertices without primitives: the new vertex `i` is a copy of the old vertex `sources[i]`.
+    pub fn vertices(&self, sources: &[u32]) -> Self {
+        fn select<T: Copy + Send + Sync>(values: &[T], sources: &[u32]) -> Vec<T> {
+            let sources = if values.is_empty() { &[] } else { sources };
+            sources.par_iter().with_min_len(VERTICES_PER_TASK).map(|&i| values[i as usize]).collect()
+        }
+        Self {
+            origin: self.origin,
+            positions: select(&self.positions, sources),
+            normals: select(&self.normals, sources),
+            tangents: select(&self.tangents, sources),
+            uvs: self.uvs.each_ref().map(|set| select(set, sources)),
+            colors: self.colors.as_ref().map(|colors| match colors {
+                VertexColors::Srgb(colors) => VertexColors::Srgb(select(colors, sources)),
+                VertexColors::Linear(colors) => VertexColors::Linear(select(colors, sources)),
+            }),
+            ..Self::default()
+        }
+    }
+
+    /// Replaces its vertices with those. Indices are left alone.
     pub fn select_vertices(&mut self, sources: &[u32]) {
-        fn select<T: Copy + Send + Sync>(values: &mut Vec<T>, sources: &[u32]) {
-            if !values.is_empty() {
-                *values = sources.par_iter().with_min_len(VERTICES_PER_TASK).map(|&i| values[i as usize]).collect();
-            }
-        }
-        select(&mut self.positions, sources);
-        select(&mut self.normals, sources);
-        select(&mut self.tangents, sources);
-        self.uvs.iter_mut().for_each(|set| select(set, sources));
-        match &mut self.colors {
-            Some(VertexColors::Srgb(colors)) => select(colors, sources),
-            Some(VertexColors::Linear(colors)) => select(colors, sources),
-            None => {}
-        }
+        Self {
+            positions: self.positions,
+            normals: self.normals,
+            tangents: self.tangents,
+            uvs: self.uvs,
+            colors: self.colors,
+            ..
+        } = self.vertices(sources);
     }
 
     /// Removes the primitives that have a corner at NaN or infinity, and returns how many there were.
@@ -148,6 +163,17 @@ impl MeshData {
         self.select_vertices(&kept);
         Ok(())
     }
+}
+
+/// Four boxes grow side by side, so that no comparison waits for the one before.
+fn bounds_of(positions: &[[f32; 3]], indices: &[u32]) -> Bounds {
+    let (mut min, mut max) = (F::splat(narrowest(), f32::INFINITY), F::splat(narrowest(), f32::NEG_INFINITY));
+    for four in indices.chunks(4) {
+        let rows = unroll!(i in [0, 1, 2, 3] => Vec3::from(positions[*four.get(i).unwrap_or(&four[0]) as usize]).extend(0.0).to_array());
+        let rows = F::from_slice(narrowest(), rows.as_flattened());
+        (min, max) = (min.at_most(rows), max.at_least(rows));
+    }
+    Bounds::around([min, max].iter().flat_map(|rows| rows.as_slice().chunks(4).map(Vec3::from_slice)))
 }
 
 fn all_finite(positions: &[[f32; 3]]) -> bool {
@@ -210,8 +236,7 @@ impl Mesh {
             point_spacing = data.sorted_spacing();
         }
         let runs = data.indices.par_chunks(RUN * data.topology.corners()).with_min_len(VERTICES_PER_TASK / RUN);
-        let run_bounds: Vec<Bounds> =
-            runs.map(|run| Bounds::around(run.iter().map(|&i| data.positions[i as usize].into()))).collect();
+        let run_bounds: Vec<Bounds> = runs.map(|run| bounds_of(&data.positions, run)).collect();
         let bounds = run_bounds.iter().copied().fold(Bounds::EMPTY, Bounds::union);
         Ok(Self { data, run_bounds, bounds, point_spacing })
     }
@@ -220,6 +245,12 @@ impl Mesh {
     #[inline]
     pub fn primitives(&self) -> usize {
         self.data.indices.len() / self.data.topology.corners()
+    }
+
+    /// Lines and points are lit only if they have normals.
+    #[inline]
+    pub fn is_lit(&self) -> bool {
+        self.topology == Topology::Triangles || !self.normals.is_empty()
     }
 
     /// The box around all positions.

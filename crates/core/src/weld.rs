@@ -8,6 +8,8 @@ use std::hash::{BuildHasher, RandomState};
 use rayon::prelude::*;
 
 const KEYS_PER_CHUNK: usize = 1 << 16;
+/// So many are hashed before any is looked up, since each lookup ends at a branch that is hard to predict.
+const KEYS_AHEAD: usize = 64;
 const SHARDS: usize = 64;
 
 /// Some keys, with each distinct one stored once.
@@ -26,7 +28,14 @@ pub fn weld<const N: usize>(count: usize, key: impl Fn(usize) -> [u32; N] + Sync
     let mut indices = vec![0; count];
     let weld_chunk = |(chunk, indices): (usize, &mut [u32])| {
         let mut table = Table::new(indices.len(), seed);
-        indices.iter_mut().zip(chunk * KEYS_PER_CHUNK..).for_each(|(index, i)| *index = table.number(key(i)));
+        let mut ahead = [([0; N], 0); KEYS_AHEAD];
+        for (indices, first) in indices.chunks_mut(KEYS_AHEAD).zip((chunk * KEYS_PER_CHUNK..).step_by(KEYS_AHEAD)) {
+            for (ahead, i) in ahead.iter_mut().zip(first..first + indices.len()) {
+                let key = key(i);
+                *ahead = (key, table.slot(key));
+            }
+            indices.iter_mut().zip(&ahead).for_each(|(index, &(key, slot))| *index = table.number(key, slot));
+        }
         table.keys.to_vec()
     };
     let mut chunks: Vec<_> = indices.par_chunks_mut(KEYS_PER_CHUNK).enumerate().map(weld_chunk).collect();
@@ -58,7 +67,7 @@ fn merge<const N: usize>(chunks: &[Vec<[u32; N]>], seed: u64) -> (Vec<[u32; N]>,
             // Fetched ahead of the probing, whose branches would make these cache misses wait for each other.
             let members: Vec<_> = shards[shard].iter().map(|&i| (keys[usize::from(i)], [chunk as u16, i])).collect();
             for (key, place) in members {
-                match firsts.get(table.number(key) as usize) {
+                match firsts.get(table.number(key, table.slot(key)) as usize) {
                     Some(&first) => repeats.push((place, first)),
                     None => firsts.push(place),
                 }
@@ -117,9 +126,16 @@ impl<const N: usize> Table<N> {
         Self { slots: vec![0; 2 * capacity], keys: Vec::with_capacity(capacity), seed }
     }
 
+    /// Where the search for a key starts.
     #[inline(always)]
-    fn number(&mut self, key: [u32; N]) -> u32 {
-        let mut slot = scale(hash(key, self.seed), self.slots.len());
+    fn slot(&self, key: [u32; N]) -> usize {
+        let slot = scale(hash(key, self.seed), self.slots.len());
+        crate::simd::prefetch(self.slots.get(slot));
+        slot
+    }
+
+    #[inline(always)]
+    fn number(&mut self, key: [u32; N], mut slot: usize) -> u32 {
         loop {
             match self.slots[slot].checked_sub(1) {
                 Some(number) if (0..N).all(|i| self.keys[number as usize][i] == key[i]) => return number,

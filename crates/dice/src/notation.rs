@@ -77,7 +77,7 @@ impl Throw {
         while throw.terms.is_empty() || !reader.rest.trim().is_empty() {
             let sign = if reader.take(&MINUS) { -1 } else { 1 };
             if sign > 0 && !reader.take(&['+', '＋']) && !throw.terms.is_empty() {
-                return Err(reader.error(reader.rest, "a + or a - must come here"));
+                return Err(reader.error(reader.rest, "a +, a -, kh or kl must come here"));
             }
             let term = throw.read_term(&mut reader, sign)?;
             throw.terms.push(term);

@@ -1,6 +1,7 @@
 //! The pictures of numbers that dice bear.
 
 use stenope_core::Image;
+use stenope_core::color;
 use stenope_core::glam::{Vec2, Vec3};
 use stenope_export::overlay::{self, Label};
 
@@ -29,9 +30,7 @@ pub(crate) fn ink(text: &str, tells_six_from_nine: bool) -> Vec<u8> {
 /// In one sRGB colour on another.
 pub(crate) fn paint(ink: &[u8], color: Vec3, body: Vec3) -> Image {
     let mut image = Image::blank(SIDE, SIDE);
-    let shades: [[u8; 4]; 256] = std::array::from_fn(|ink| {
-        body.lerp(color, ink as f32 / 255.0).extend(1.0).to_array().map(|it| (it * 255.0).round() as u8)
-    });
+    let shades: [[u8; 4]; 256] = std::array::from_fn(|ink| color::opaque(body.lerp(color, ink as f32 / 255.0)));
     image.pixels_mut().iter_mut().zip(ink).for_each(|(texel, &ink)| *texel = shades[usize::from(ink)]);
     image
 }

@@ -79,9 +79,9 @@ pub fn usual_size(dice: &[Die]) -> [u32; 2] {
     (extent(columns, count.div_ceil(columns)) * pixels).round().to_array().map(|side| side as u32)
 }
 
-/// How much of the view some rows and columns take.
+/// How much of the view some rows and columns take, with their shadows.
 fn extent(columns: u32, rows: u32) -> DVec2 {
-    DVec2::new(f64::from(columns), f64::from(rows) * libm::sin(ELEVATION.to_radians())) * PITCH + DVec2::new(0.5, 0.6)
+    DVec2::new(f64::from(columns), f64::from(rows) * libm::sin(ELEVATION.to_radians())) * PITCH + DVec2::new(0.9, 1.1)
 }
 
 /// The number that shows the dice largest in a picture of this shape.

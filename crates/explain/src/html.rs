@@ -1,5 +1,7 @@
 //! A lesson as one page that needs nothing else.
 
+use quick_xml::escape::partial_escape as escaped;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use math_core::{LatexToMathML, MathCoreConfig, MathDisplay};
 
@@ -58,8 +60,4 @@ fn section(step: &Step, converter: Option<&LatexToMathML>) -> String {
             &format!("<div><table>\n{}</table></div>\n", step.table.iter().enumerate().map(row).collect::<String>());
     }
     html + "</section>\n"
-}
-
-fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

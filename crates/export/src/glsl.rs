@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use stenope_core::glam::{DVec3, Vec3};
-use stenope_core::{Camera, Lens, Scene, Topology, normal_matrix, weld};
+use stenope_core::{Camera, Scene, Topology, normal_matrix, weld};
 
 /// What a shader is written from.
 pub struct Shadertoy<'a> {
@@ -39,10 +39,8 @@ impl Shadertoy<'_> {
             .chunks(3)
             .zip(&used.indices)
             .map(|(at, material)| format!("ivec4({}, {}, {}, {material})", at[0], at[1], at[2]));
-        let (focal, is_perspective) = match self.camera.lens {
-            Lens::Perspective { fov } => (1.0 / libm::tan(fov / 2.0), true),
-            Lens::Orthographic { height } => (2.0 * scene.radius() / height, false),
-        };
+        let (focal, is_perspective) =
+            (2.0 / self.camera.lens.height(scene.radius()), self.camera.lens.is_perspective());
         let point = |at: DVec3| vector(&at.as_vec3().to_array());
         let view = self.camera.pose.matrix3.transpose().to_cols_array_2d().map(|column| point(column.into()));
         let constants = [

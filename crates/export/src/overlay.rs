@@ -19,11 +19,7 @@ pub fn over(above: [u8; 4], below: [u8; 4]) -> [u8; 4] {
         _ => {
             let above = to_light(above);
             let sum = above + to_light(below) * (1.0 - above.w);
-            (sum.truncate() / sum.w)
-                .map(color::encode)
-                .extend(sum.w)
-                .to_array()
-                .map(|value| (value * 255.0).round() as u8)
+            (sum.truncate() / sum.w).map(color::encode).extend(sum.w).to_array().map(color::level)
         }
     }
 }
@@ -79,7 +75,7 @@ impl Label<'_> {
                     // Blended as light, dark letters would look thinner than their outlines.
                     let coverage = if green < 128 { coverage * (2.0 - coverage) } else { coverage };
                     let place = if self.upright { [x + below, y - along] } else { [x + along, y + below] };
-                    dab(image, place, [red, green, blue, (coverage * 255.0).round() as u8]);
+                    dab(image, place, [red, green, blue, color::level(coverage)]);
                 });
             }
             pen += font.h_advance(glyph);

@@ -13,7 +13,7 @@ pub struct Palette(Vec<Rgb>);
 
 impl Palette {
     /// The index of pixels that are less than half opaque.
-    pub const CLEAR: u8 = 255;
+    pub(crate) const CLEAR: u8 = 255;
 
     /// Some of a picture's colours, to choose a palette from.
     pub fn sample(image: &Image) -> impl Iterator<Item = Rgb> {
@@ -45,7 +45,7 @@ impl Palette {
     }
 
     /// Each pixel's index.
-    pub fn dither(&self, image: &Image) -> Vec<u8> {
+    pub(crate) fn dither(&self, image: &Image) -> Vec<u8> {
         const ROWS_PER_TASK: usize = 64;
         const CACHE_BITS: u32 = 14;
         let (width, mut indices) = (image.width() as usize, vec![Self::CLEAR; image.pixels().len()]);

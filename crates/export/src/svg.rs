@@ -71,13 +71,10 @@ pub fn svg<'a>(
 /// XML cannot hold control characters, even as references.
 fn escaped(text: &str) -> String {
     let escape = |c: char| match c {
-        '<' => "&lt;".into(),
-        '>' => "&gt;".into(),
-        '&' => "&amp;".into(),
         _ if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => c.escape_default().to_string(),
         _ => c.to_string(),
     };
-    text.chars().map(escape).collect()
+    quick_xml::escape::partial_escape(String::from_iter(text.chars().map(escape))).into()
 }
 
 /// Each distinct segment once, followed on from its end for as long as another starts there.

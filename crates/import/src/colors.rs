@@ -2,6 +2,7 @@
 
 use stenope_core::Limit;
 
+use crate::Context;
 use crate::column::Column;
 
 /// Red, green, blue and alpha as the file has them.
@@ -10,24 +11,47 @@ pub(crate) type RawColor = [f32; 4];
 /// A channel that the file leaves out is at full strength.
 pub(crate) const NO_COLOR: RawColor = [f32::INFINITY; 4];
 
+/// For what has no colour where something else has one.
+pub(crate) const UNPAINTED: [u8; 4] = [200, 200, 200, 255];
+
+/// Values below this can be fractions, since baked light overshoots a little.
+pub(crate) const FRACTIONS_END: f32 = 2.0;
+
 /// The colours as bytes, or none if the file gave none. `fractional` tells whether their type can hold 0 to 1.
+/// Those that the file left out become `absent`.
 ///
-/// The largest value picks the scale, since floats up to 255 and 16-bit integers up to 255 are both common.
-pub(crate) fn to_bytes(colors: &Column<RawColor>, fractional: bool) -> Option<Vec<[u8; 4]>> {
+/// The values pick the scale, since floats up to 255 and 16-bit integers up to 255 are both common.
+pub(crate) fn to_bytes(
+    colors: &Column<RawColor>,
+    fractional: bool,
+    absent: [u8; 4],
+    context: &mut Context,
+) -> Option<Vec<[u8; 4]>> {
     if colors.len() == 0 || colors.constant() == Some(NO_COLOR) {
         return None;
     }
     let larger = |largest: f32, value: f32| if value.is_finite() { value.at_least(largest) } else { largest };
-    let largest = colors.iter().fold([0.0; 4], |largest, color| std::array::from_fn(|i| larger(largest[i], color[i])));
-    let full_scale = |largest: f32, fractional: bool| match largest {
-        // Baked light overshoots a little.
-        ..2.0 if fractional => 1.0,
+    let (mut largest, mut largest_alpha, mut lit, mut bright, mut wrong) = (0.0, 0.0, 0, 0, 0);
+    for [red, green, blue, alpha] in colors.iter() {
+        let own = [red, green, blue].into_iter().fold(0.0, larger);
+        (largest, largest_alpha) = (larger(largest, own), larger(largest_alpha, alpha));
+        (lit, bright) = (lit + usize::from(own > 0.0), bright + usize::from(own >= FRACTIONS_END));
+        wrong += usize::from(![red, green, blue].iter().all(|&value| value > -0.01));
+    }
+    if 4 * wrong > colors.len() {
+        context.warn("ignored values that are not colours");
+        return None;
+    }
+    let full_scale = |largest: f32, are_fractions: bool| match largest {
+        _ if are_fractions => 1.0,
         ..256.0 => 255.0,
         ..65_536.0 => 65_535.0,
         _ => u32::MAX as f32,
     };
-    let color_scale = full_scale(largest[..3].iter().copied().fold(0.0, larger), fractional);
-    // An alpha of 1 never means one part in 255.
-    let factors = [color_scale, color_scale, color_scale, full_scale(largest[3], true)].map(|scale| 255.0 / scale);
-    Some(colors.iter().map(|color| std::array::from_fn(|i| (color[i] * factors[i] + 0.5) as u8)).collect())
+    // On any other scale, nearly all that is not black would be bright. An alpha of 1 never means one part in 255.
+    let (color, alpha) =
+        (full_scale(largest, fractional && 2 * bright < lit), full_scale(largest_alpha, largest_alpha < FRACTIONS_END));
+    let factors = [color, color, color, alpha].map(|scale| 255.0 / scale);
+    let bytes = |color: RawColor| std::array::from_fn(|i| (color[i] * factors[i] + 0.5) as u8);
+    Some(colors.iter().map(|color| if color == NO_COLOR { absent } else { bytes(color) }).collect())
 }

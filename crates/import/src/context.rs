@@ -5,11 +5,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use stenope_core::{Mesh, MeshData};
 
-use crate::{Error, Files, Limits, names};
+use crate::{Error, Files, Limits};
 
 /// The state of reading one model. Threads share it to draw on the memory limit; warnings need `&mut`,
 /// so that their order never depends on scheduling.
-pub struct Context<'a> {
+pub(crate) struct Context<'a> {
     files: &'a dyn Files,
     pub(crate) limits: Limits,
     reserved: AtomicU64,
@@ -39,7 +39,7 @@ impl<'a> Context<'a> {
     /// For a name that cannot be read, the path and content of the file that it most likely means.
     pub(crate) fn read_nearest(&self, name: &str) -> Option<Result<(String, Vec<u8>), Error>> {
         let path = self.files.look_for(name)?;
-        let found = names::decode(path.as_os_str().as_encoded_bytes()).replace(MAIN_SEPARATOR, "/");
+        let found = path.as_os_str().to_string_lossy().replace(MAIN_SEPARATOR, "/");
         let bytes = self.files.read(&path, &|size| self.reserve(size)).map_err(|error| error.at(&found));
         Some(bytes.map(|bytes| (found, bytes)))
     }
@@ -63,7 +63,9 @@ impl<'a> Context<'a> {
     pub(crate) fn mesh(&mut self, mut data: MeshData) -> Result<Mesh, Error> {
         let dropped = data.drop_non_finite();
         if dropped > 0 {
-            self.warn(format!("left out {dropped} primitives whose coordinates are not finite numbers"));
+            self.warn(format!(
+                "left out {dropped} triangles, lines or points whose coordinates are not finite numbers"
+            ));
         }
         Ok(Mesh::new(data)?)
     }

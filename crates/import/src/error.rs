@@ -13,8 +13,10 @@ pub enum Error {
     Invalid(String),
     /// The content is valid, but needs something that Stenope lacks.
     Unsupported(String),
-    /// The model is past a limit, or refers to a file that it may not read.
+    /// The model is past a limit.
     Limit(String),
+    /// It refers to a file that it may not read.
+    Forbidden(String),
 }
 
 impl Error {
@@ -24,7 +26,11 @@ impl Error {
 
     /// Says where it happened: `line 12: …`.
     pub(crate) fn at(mut self, place: impl fmt::Display) -> Self {
-        let (Self::Io(cause) | Self::Invalid(cause) | Self::Unsupported(cause) | Self::Limit(cause)) = &mut self;
+        let (Self::Io(cause)
+        | Self::Invalid(cause)
+        | Self::Unsupported(cause)
+        | Self::Limit(cause)
+        | Self::Forbidden(cause)) = &mut self;
         *cause = format!("{place}: {cause}");
         self
     }
@@ -36,7 +42,11 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Self::Io(cause) | Self::Invalid(cause) | Self::Unsupported(cause) | Self::Limit(cause)) = self;
+        let (Self::Io(cause)
+        | Self::Invalid(cause)
+        | Self::Unsupported(cause)
+        | Self::Limit(cause)
+        | Self::Forbidden(cause)) = self;
         f.write_str(cause)
     }
 }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 use std::{fs, io};
 
+use crate::Error;
 use crate::search::Listing;
-use crate::{Error, names};
 
 /// Where a model's buffers, material libraries and textures come from.
 pub trait Files: Sync {
@@ -57,7 +57,7 @@ impl Folder {
 
     /// Lets a model find a material library that was renamed along with it.
     pub fn of_model(self, path: &Path) -> Self {
-        Self { model_name: path.file_stem().map(|stem| names::decode(stem.as_encoded_bytes()).into()), ..self }
+        Self { model_name: path.file_stem().map(|stem| stem.to_string_lossy().into()), ..self }
     }
 
     /// The folder of a model that this one names, under the same root.
@@ -85,12 +85,14 @@ impl Files for Folder {
         let (spelled, path) = (name.to_string_lossy().replace('\\', "/"), self.home.join(name));
         if spelled.len() > MAX_NAME_BYTES {
             return Err(Error::Io("its name is too long".into()));
+        } else if spelled.contains(char::REPLACEMENT_CHARACTER) && name.to_str().is_some() {
+            return Err(Error::Io("its name is not UTF-8; save the file that names it as UTF-8".into()));
         } else if spelled.split_once("://").is_some_and(|(scheme, _)| scheme.len() > 1) {
             return Err(Error::Unsupported("URLs are never fetched".into()));
         }
         // On Windows, two slashes name a server, which merely looking at the path would call.
         if spelled.starts_with("//") || !self.admits(&path) {
-            return Err(Error::Limit("it is outside the folder that may be read (--root)".into()));
+            return Err(Error::Forbidden("it is outside the folder that may be read (--root)".into()));
         }
         let metadata = fs::metadata(&path).map_err(io_error)?;
         if !metadata.is_file() {

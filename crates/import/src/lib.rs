@@ -28,7 +28,7 @@ mod text;
 mod threemf;
 
 pub use choice::{Choice, find_named};
-pub use context::Context;
+use context::Context;
 pub use error::Error;
 pub use files::{Files, Folder, NoFiles};
 pub use format::Format;

@@ -1,5 +1,7 @@
 //! How much one model may ask for.
 
+use stenope_core::MAX_SIDE;
+
 use crate::Error;
 
 /// The limits that a user can change.
@@ -28,6 +30,13 @@ impl Limits {
             "{count} triangles, lines and points are over the limit of {limit} (--max-primitives)"
         )))
     }
+}
+
+pub(crate) fn check_sides(width: u32, height: u32) -> Result<(), Error> {
+    if width.max(height) > MAX_SIDE {
+        return Err(Error::Limit(format!("{width}x{height} is over the limit of {MAX_SIDE} pixels a side")));
+    }
+    Ok(())
 }
 
 /// Refuses a hierarchy with too many instances, or too many levels.

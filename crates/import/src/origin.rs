@@ -13,6 +13,12 @@ pub(crate) fn choose(sample: impl IntoIterator<Item = [f64; 3]>) -> DVec3 {
     if centre.length() > FAR * size { centre } else { DVec3::ZERO }
 }
 
+/// An origin for the vertices, and their positions from there.
+pub(crate) fn recentre<T: Copy + Into<[f64; 3]>>(vertices: &[T]) -> (DVec3, Vec<[f32; 3]>) {
+    let origin = choose(sample(vertices.len()).map(|vertex| vertices[vertex].into()));
+    (origin, vertices.iter().map(|&vertex| relative(vertex.into(), origin)).collect())
+}
+
 /// Some of the indices below `count`, evenly spread.
 pub(crate) fn sample(count: usize) -> impl Iterator<Item = usize> {
     (0..count).step_by(count / 64 + 1)

@@ -28,11 +28,7 @@ impl Listing {
             seen += entries.len();
             for entry in entries {
                 if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                    let name = entry.file_name();
-                    let name = names::decode(name.as_encoded_bytes());
-                    for spelling in names::in_code_pages(&name).into_iter().chain([name.into()]) {
-                        files.entry(family(&spelling)).or_default().push(entry.path());
-                    }
+                    files.entry(family(&entry.file_name().to_string_lossy())).or_default().push(entry.path());
                 } else if entry.path() != home {
                     folders.push_back(entry.path());
                 }
@@ -45,19 +41,19 @@ impl Listing {
     pub(crate) fn find(&self, path: &str) -> Option<&Path> {
         let wanted: Vec<String> = path.rsplit('/').map(plain).collect();
         let shared_parts = |file: &&PathBuf| {
-            let parts = file.iter().rev().map(|part| plain(&names::decode(part.as_encoded_bytes())));
+            let parts = file.iter().rev().map(|part| plain(&part.to_string_lossy()));
             parts.zip(&wanted).take_while(|(part, wanted)| part == *wanted).count()
         };
         // The name of a picture may lack its extension.
         let family = family(path.rsplit('/').next()?);
-        Some(
-            self.0
-                .get(&family)
-                .or_else(|| self.0.get(&format!("{family}.png")))?
-                .iter()
-                .rev()
-                .max_by_key(shared_parts)?,
-        )
+        if !family.contains(char::REPLACEMENT_CHARACTER) {
+            let files = self.0.get(&family).or_else(|| self.0.get(&format!("{family}.png")))?;
+            return Some(files.iter().rev().max_by_key(shared_parts)?);
+        }
+        // Its letters were lost, so it is found only if it could be no other.
+        let outline = names::outline(&family);
+        let mut files = self.0.iter().filter(|(name, _)| names::outline(name) == outline).flat_map(|(_, files)| files);
+        Some(files.next().filter(|_| files.next().is_none())?)
     }
 }
 

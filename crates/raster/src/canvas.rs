@@ -2,6 +2,7 @@
 
 use fearless_simd_macros::simd;
 use stenope_core::Limit;
+use stenope_core::color;
 use stenope_core::glam::{Vec3, Vec4};
 use stenope_core::simd::*;
 use stenope_shade::{Background, Look, Rgba, Shader};
@@ -26,7 +27,7 @@ impl Output {
         let Background::Color(color, alpha) = background else {
             return Self { encode, background: None, background_bytes: [0; 4], is_cleared: false };
         };
-        let bytes = color.extend(alpha).to_array().map(|value| (value * 255.0).round_ties_even() as u8);
+        let bytes = color::pixel(color.extend(alpha));
         let bytes = if bytes[3] == 0 { [0; 4] } else { bytes };
         Self {
             encode,

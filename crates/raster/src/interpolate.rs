@@ -9,7 +9,7 @@
 use fearless_simd_macros::simd;
 use stenope_core::glam::Vec3;
 use stenope_core::simd::*;
-use stenope_core::{Limit, Topology, unroll};
+use stenope_core::{Limit, unroll};
 use stenope_shade::{Fragments, Notes, Rgba, Uv};
 
 use crate::patch::{self, Patch, Source};
@@ -100,7 +100,7 @@ impl<S: Simd, const N: usize> Interpolator<S, N> {
             patch::load(simd, &mut self.patches, stale, view, source);
         }
         let fragments = &mut self.fragments[..sites.len()];
-        interpolate(simd, (sites, &mut self.steps, fragments), &self.patches, view, source, notes);
+        interpolate(simd, sites, (&mut self.steps, &self.patches), fragments, view, source, notes);
         fragments
     }
 }
@@ -109,8 +109,9 @@ impl<S: Simd, const N: usize> Interpolator<S, N> {
 #[inline(never)]
 fn interpolate<S: Simd>(
     simd: S,
-    (sites, steps, fragments): (&[Sites<S>], &mut [Step<S>], &mut [Fragments<S>]),
-    patches: &[Patch<S>],
+    sites: &[Sites<S>],
+    (steps, patches): (&mut [Step<S>], &[Patch<S>]),
+    fragments: &mut [Fragments<S>],
     view: &View,
     source: &Source,
     notes: &impl Notes,
@@ -135,7 +136,7 @@ fn interpolate<S: Simd>(
             } else {
                 V3::splat(simd, Vec3::Z)
             };
-            at.has_normal = mesh.topology == Topology::Triangles || !mesh.normals.is_empty();
+            at.has_normal = mesh.is_lit();
         }
         at.color = None;
     }

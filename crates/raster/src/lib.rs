@@ -4,7 +4,7 @@
 //!
 //! 1. `bins` finds the tiles that each run of 64 triangles touches.
 //! 2. Each tile, in its core's cache, takes its runs from near to far and skips those already hidden. `setup` projects
-//!    the others, and `cover` finds their samples, which `visibility` keeps as a depth and a triangle's number.
+//!    the others, and `cover`, `small` or `specks` finds their samples, which `visibility` keeps as a depth and a triangle's number.
 //!    Only then does `paint` shade each visible triangle once for each pixel, and `canvas` write the bytes.
 //!
 //! A run on the border of two tiles is projected twice. That costs less than writing triangles to memory and

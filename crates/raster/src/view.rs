@@ -77,20 +77,20 @@ impl<'a> View<'a> {
         let space = ViewSpace::new(camera, scene);
         let (near, far) = (camera.near / space.unit, camera.far / space.unit);
         // The last two rows give z and w.
-        let (height, z, w, far_depth) = match camera.lens {
-            Lens::Perspective { fov } => {
+        let (z, w, far_depth) = match camera.lens {
+            Lens::Perspective { .. } => {
                 let near = near.at_least(1e-9);
-                (2.0 * libm::tan(fov / 2.0), DVec4::W * near, DVec4::NEG_Z, near / far)
+                (DVec4::W * near, DVec4::NEG_Z, near / far)
             }
-            Lens::Orthographic { height } => {
+            Lens::Orthographic { .. } => {
                 // Depth runs from 1 to 1/2 over no more than the scene, whose radius is one.
                 let middle = -space.from_file.transform_point3(scene.centre()).z;
                 let (near, far) = (near.at_least(middle - 1.01), far.at_most(middle + 1.01));
                 let slope = 0.5 / (far - near).at_least(1e-9);
-                (height / space.unit, DVec4::new(0.0, 0.0, slope, 1.0 + near * slope), DVec4::W, 0.5)
+                (DVec4::new(0.0, 0.0, slope, 1.0 + near * slope), DVec4::W, 0.5)
             }
         };
-        let pixel_size = height / f64::from(size[1]);
+        let pixel_size = camera.lens.height(space.unit) / f64::from(size[1]);
         let subpixels = f64::from(PIXEL) / pixel_size;
         Self {
             scene,
@@ -103,7 +103,7 @@ impl<'a> View<'a> {
             samples,
             pixels: Rect { min: [0; 2], max: size.map(|side| side as i32 - 1) },
             centre: size.map(|side| side as i32 * PIXEL / 2),
-            perspective: matches!(camera.lens, Lens::Perspective { .. }),
+            perspective: camera.lens.is_perspective(),
             pixel_size: pixel_size as f32,
             far_depth: (far_depth as f32).between(0.0, 1.0),
             projection: DMat4::from_cols(DVec4::X * subpixels, DVec4::NEG_Y * subpixels, z, w).transpose(),

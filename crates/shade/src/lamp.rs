@@ -2,7 +2,7 @@
 
 use stenope_core::glam::Vec3;
 use stenope_core::simd::*;
-use stenope_core::{Lamp, LampKind, Limit, ViewSpace};
+use stenope_core::{Lamp, LampKind, Limit, Scene, ViewSpace};
 
 /// A lamp in view space.
 #[derive(Clone, Copy, Debug)]
@@ -97,11 +97,15 @@ impl Light {
     }
 }
 
-/// Lamps in real units can be hundreds of times as bright as the studio, and would leave nothing but white.
-pub(crate) fn dim_to_suit_studio(lights: &mut [Light], centre: Vec3) {
-    const MOST: f32 = 3.0;
-    let total: f32 = lights.iter().map(|light| light.strength_around(centre)).sum();
-    if total > MOST {
-        lights.iter_mut().for_each(|light| light.intensity *= MOST / total);
+/// The most light that a file's lamps may add to the studio's.
+pub(crate) const MOST_IN_STUDIO: f32 = 3.0;
+
+/// Lamps in real units can be hundreds of times as bright as white. Panels are left alone, since they are surfaces too.
+pub(crate) fn dim_to(most: f32, lights: &mut [Light], scene: &Scene, space: &ViewSpace) {
+    let centre = space.from_file.transform_point3(scene.centre()).as_vec3();
+    let total: f32 =
+        lights.iter().filter(|light| light.panel.is_none()).map(|light| light.strength_around(centre)).sum();
+    if total > most {
+        lights.iter_mut().filter(|light| light.panel.is_none()).for_each(|light| light.intensity *= most / total);
     }
 }

@@ -46,7 +46,7 @@ impl<'a> Lighting<'a> {
         sky.to_own_axes *= to_camera;
         let bright = match &look.environment {
             Environment::Studio => {
-                lamp::dim_to_suit_studio(&mut lamps, space.from_file.transform_point3(scene.centre()).as_vec3());
+                lamp::dim_to(lamp::MOST_IN_STUDIO, &mut lamps, scene, space);
                 let disc =
                     |key: Light, height| Bright::Disc(key.backward, height, key.intensity * (1.0 / (TAU * height)));
                 sky.lamp().map(|key| disc(key, 1.0 - libm::cosf(key.size)))

@@ -78,6 +78,11 @@ pub struct Look {
 }
 
 impl Look {
+    /// What the exposure multiplies light by.
+    pub fn gain(&self) -> f32 {
+        libm::exp2f(self.exposure)
+    }
+
     /// Whether the picture's bytes are sRGB-encoded. Normals are data, so they never are.
     pub fn encodes_output(&self) -> bool {
         self.gamma == Gamma::Srgb && self.shading != Shading::Normals

@@ -55,13 +55,13 @@ impl<'a> Shader<'a> {
         match look.phong.light {
             _ if look.shading == Shading::Pbr => {
                 if matches!(look.environment, Environment::Studio) {
-                    lamp::dim_to_suit_studio(&mut lights, space.from_file.transform_point3(scene.centre()).as_vec3());
+                    lamp::dim_to(lamp::MOST_IN_STUDIO, &mut lights, scene, space);
                 }
                 lights.extend(sky.lamp());
             }
             Some(to_light) => lights = vec![Light::distant(space.rotation * to_light, Vec3::ONE)],
             None if lights.is_empty() => lights.push(Light::distant(KEY_LIGHT, Vec3::ONE)),
-            None => {}
+            None => lamp::dim_to(1.0, &mut lights, scene, space),
         }
         let specular = if look.shading == Shading::Phong { look.phong.specular } else { 0.0 };
         Self {
@@ -70,7 +70,7 @@ impl<'a> Shader<'a> {
             sky,
             unit: space.unit as f32,
             phong: Phong { specular, ..look.phong },
-            exposure: libm::exp2f(look.exposure),
+            exposure: look.gain(),
             to_file: space.from_file.inverse().as_affine3(),
             to_file_axes: space.rotation.transpose(),
             finish: Finish::Display,

@@ -9,7 +9,7 @@ fn main() -> Result<(), Error> {
     for samples in [1, 4] {
         let time = |seed: u64| {
             let start = Instant::now();
-            Roll::new(&DiceOptions::new().seed(seed).samples(samples))?.picture()?.write(Format::Png, Vec::new())?;
+            Roll::new(&DiceOptions::new().seed(seed).samples(samples))?.picture()?.write(Vec::new(), Format::Png)?;
             Ok(start.elapsed())
         };
         let mut times = stenope::with_threads(1, || (0..500).map(time).collect::<Result<Vec<_>, Error>>())??;

@@ -8,7 +8,10 @@ const CUBE: &str = "version = 1\nobjects = [{ type = 'box', material = { color =
 
 /// Two colours, parted by a pattern of the column and the row.
 fn texture(colors: [[u8; 4]; 2], pattern: impl Fn(u32, u32) -> bool) -> Texture {
-    Texture::new(&Picture::from_fn([256; 2], |[x, y]| colors[usize::from(pattern(x, y))]), Gamma::Srgb)
+    Texture::new(
+        &Picture::from_fn([256; 2], |[x, y]| colors[usize::from(pattern(x, y))]).expect("a valid size"),
+        Gamma::Srgb,
+    )
 }
 
 fn main() -> Result<(), stenope::Error> {

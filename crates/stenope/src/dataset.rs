@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use stenope_core::glam::DMat4;
-use stenope_core::{Camera, Image, Instance, Lens, Limit, Scene, color};
+use stenope_core::{Camera, Image, Instance, Limit, Scene, color};
 use stenope_raster::Sight;
 
 use crate::motion::Motion;
@@ -59,10 +59,11 @@ pub(crate) fn save(
     };
     for view in 0..renderer.frames() {
         let (name, pose) = (format!("{view:03}.png"), DMat4::from(renderer.camera(view)?.pose));
-        let mut frame = json!({ "file_path": name, "transform_matrix": pose.transpose().to_cols_array_2d() });
+        let mut frame = json!({ "transform_matrix": pose.transpose().to_cols_array_2d() });
         if dataset.has(Pass::Color) {
             let image = renderer.draw(view)?;
             save(&name, &|out| stenope_export::png(image, out))?;
+            frame["file_path"] = name.into();
         }
         if DATA.iter().any(|&(pass, ..)| dataset.has(pass)) {
             let (sights, scene) = renderer.sights(view)?;
@@ -91,10 +92,8 @@ pub(crate) fn save(
 
 /// For a parallel view, the focal length is the pixels in one unit.
 fn intrinsics(camera: &Camera, [width, height]: [u32; 2]) -> Value {
-    let (model, view_height) = match camera.lens {
-        Lens::Perspective { fov } => ("OPENCV", 2.0 * libm::tan(fov / 2.0)),
-        Lens::Orthographic { height } => ("ORTHOPHOTO", height),
-    };
+    let (model, view_height) =
+        (if camera.lens.is_perspective() { "OPENCV" } else { "ORTHOPHOTO" }, camera.lens.height(1.0));
     let (focal, [cx, cy]) = (f64::from(height) / view_height, [width, height].map(|side| f64::from(side) / 2.0));
     json!({ "camera_model": model, "w": width, "h": height, "fl_x": focal, "fl_y": focal, "cx": cx, "cy": cy })
 }
@@ -123,7 +122,7 @@ fn write(pass: Pass, sights: &[Sight], options: &RenderOptions, out: &mut dyn Wr
             let mut image = Image::blank(width, height);
             for (pixel, sight) in image.pixels_mut().iter_mut().zip(each) {
                 let [red, green, blue] =
-                    sight.albedo.to_array().map(|light| (encode(light.between(0.0, 1.0)) * 255.0).round() as u8);
+                    sight.albedo.to_array().map(|light| color::level(encode(light.between(0.0, 1.0))));
                 *pixel = [red, green, blue, mask(sight)];
             }
             stenope_export::png(&image, out)

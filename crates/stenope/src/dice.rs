@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 use stenope_core::Random;
+use stenope_core::color;
 use stenope_core::glam::{DVec2, DVec3, Vec3Swizzles};
 use stenope_dice::classic::{self, FACES, Pose};
 use stenope_dice::{Throw, table};
@@ -23,12 +24,12 @@ const LABELS: [(f64, &str, &str); 6] = [
     (55.0, "all but corner first", "快拿角对着你了"),
 ];
 
-/// One roll, of the classic die or of table dice. It serializes as `stenope dice --json` prints it.
+/// One roll, of the classic die or of table dice. It serializes as `stenope dice --json` prints it, but for `label` and `steps`.
 ///
 /// ```
 /// use stenope::{DiceOptions, Lang, Roll};
 ///
-/// let roll = Roll::new(&DiceOptions::new().notation("2d6+1".into()).result(vec![3, 5]))?;
+/// let roll = Roll::new(&DiceOptions::new().notation("2d6+1").result(vec![3, 5]))?;
 /// assert_eq!(roll.summary(Lang::En), "2d6 [3, 5] + 1 = 9");
 /// let picture = roll.picture()?;
 /// # Ok::<(), stenope::Error>(())
@@ -158,7 +159,7 @@ impl Roll {
         machine::in_pool(|| {
             let (model, options) = self.stage()?;
             let mut picture = model.render(&options)?;
-            if let (State::Classic(pose), Some(true)) = (&self.state, self.options.axis) {
+            if let (State::Classic(pose), Some(true)) = (&self.state, self.options.axes) {
                 label_axes(&mut picture, pose);
             }
             Ok(picture)
@@ -209,7 +210,7 @@ impl Roll {
                     Background::Color(Color::rgb(38, 38, 46)),
                 );
                 Ok((
-                    Model::of_scene(pose.scene(self.options.axis == Some(true)))?,
+                    Model::of_scene(pose.scene(self.options.axes == Some(true)))?,
                     options.background(night).line_width(width).shader(pips),
                 ))
             }
@@ -232,7 +233,7 @@ fn label_axes(picture: &mut Picture, pose: &Pose) {
         let at = (tip + (outward.perp() * 0.65 - outward * 0.2) * height)
             .min(DVec2::from(size.map(f64::from)) - height / 2.0)
             .max(DVec2::splat(height / 2.0));
-        let color = classic::AXIS_COLORS[axis].extend(1.0).to_array().map(|level| (level * 255.0).round() as u8);
+        let color = color::opaque(classic::AXIS_COLORS[axis]);
         for shift in [0, 1] {
             let label = Label { text, height: height as f32, color, anchor: 0.5, upright: false };
             label.draw(&mut picture.image, [at.x as i32 + shift, (at.y + height / 4.0) as i32]);

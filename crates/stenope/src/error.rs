@@ -47,7 +47,7 @@ impl Error {
             stenope_import::Error::Io(_) => ErrorKind::Io,
             stenope_import::Error::Invalid(_) => ErrorKind::InvalidFile,
             stenope_import::Error::Unsupported(_) => ErrorKind::Unsupported,
-            stenope_import::Error::Limit(_) => ErrorKind::Limit,
+            stenope_import::Error::Limit(_) | stenope_import::Error::Forbidden(_) => ErrorKind::Limit,
         };
         Self::new(kind, error)
     }

@@ -4,8 +4,6 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
 use crate::Error;
 
 pub(crate) const IS_INPUT: &str = "it is one of the inputs, so it is not overwritten";
@@ -82,21 +80,4 @@ impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
         Self::Writing(error)
     }
-}
-
-/// Reads a large file on all threads, since copying it and faulting in its pages take as long as parsing it.
-/// `None` if it is small, or over `most` bytes.
-pub(crate) fn read_large(path: &Path, size: u64, most: u64) -> Result<Option<Vec<u8>>, Error> {
-    const PIECE: usize = 4 << 20;
-    let wanted = usize::try_from(size).ok().filter(|&length| length > 2 * PIECE && size <= most);
-    let Some(mut bytes) = wanted.and_then(|length| bytemuck::try_zeroed_vec(length).ok()) else { return Ok(None) };
-    let read_piece = |(index, piece): (usize, &mut [u8])| {
-        let mut file = File::open(path)?;
-        file.seek(io::SeekFrom::Start((index * PIECE) as u64))?;
-        file.read_exact(piece)
-    };
-    crate::machine::in_pool(|| {
-        bytes.par_chunks_mut(PIECE).enumerate().try_for_each(read_piece).map_err(|error| Error::io(path, error))
-    })?;
-    Ok(Some(bytes))
 }

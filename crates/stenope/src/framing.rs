@@ -79,7 +79,10 @@ impl Framing {
             }
             None => {
                 let eye = DVec3::from(options.eye.unwrap_or_default());
-                (turned(aim(eye, pivot - eye, self.compass)?), 2.0 * libm::tan(fov / 2.0) * pivot.distance(eye))
+                (
+                    turned(aim(eye, pivot - eye, self.compass)?),
+                    Lens::Perspective { fov }.height(1.0) * pivot.distance(eye),
+                )
             }
         };
         if ortho {

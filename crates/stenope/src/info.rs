@@ -24,8 +24,8 @@ pub struct Info {
     pub size: Option<[f64; 3]>,
     /// The unit of length, such as `meter` or `millimeter`, if the format has one.
     pub unit: Option<&'static str>,
-    /// The axis that is up by the format's custom: `x`, `y` or `z`.
-    pub up: &'static str,
+    /// The axis that is up by the format's custom.
+    pub up: crate::Axis,
     /// The file's materials that something is drawn in.
     pub materials: Vec<MaterialInfo>,
     /// The pictures that those materials are drawn with, each once.
@@ -35,7 +35,7 @@ pub struct Info {
     /// Those in the scene that was read.
     pub cameras: Vec<CameraInfo>,
     /// Those in the scene that was read.
-    pub lamps: Vec<LampInfo>,
+    pub lights: Vec<LightInfo>,
     /// All of a glTF file's scenes, of which one was read.
     pub scenes: Vec<SceneInfo>,
     /// A glTF file's alternative sets of materials.
@@ -87,14 +87,16 @@ pub struct AnimationInfo {
 #[non_exhaustive]
 pub struct CameraInfo {
     /// `perspective` or `orthographic`.
+    #[serde(rename = "type")]
     pub kind: &'static str,
 }
 
-/// One of the file's own lamps.
+/// One of the file's own lights.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct LampInfo {
+pub struct LightInfo {
     /// `directional`, `point`, `spot` or `area`.
+    #[serde(rename = "type")]
     pub kind: &'static str,
 }
 
@@ -128,15 +130,15 @@ impl Info {
             size: scene.bounds().map(|[min, max]| (max - min).into()),
             unit: model.unit,
             up: match scene.up {
-                Axis::X => "x",
-                Axis::Y => "y",
-                Axis::Z => "z",
+                Axis::X => crate::Axis::X,
+                Axis::Y => crate::Axis::Y,
+                Axis::Z => crate::Axis::Z,
             },
             materials: materials.iter().map(|material| MaterialInfo { name: material.name.clone() }).collect(),
             textures: textures(&materials),
             animations: animations.map(|it| AnimationInfo { name: it.name.clone(), seconds: it.duration() }).collect(),
             cameras: scene.cameras.iter().map(CameraInfo::of).collect(),
-            lamps: scene.lamps.iter().map(LampInfo::of).collect(),
+            lights: scene.lamps.iter().map(LightInfo::of).collect(),
             scenes: model.scenes.iter().cloned().map(|name| SceneInfo { name }).collect(),
             variants: model.variants.iter().cloned().map(|name| VariantInfo { name }).collect(),
             warnings: model.warnings.clone(),
@@ -174,7 +176,7 @@ impl CameraInfo {
     }
 }
 
-impl LampInfo {
+impl LightInfo {
     fn of(lamp: &Lamp) -> Self {
         let kind = match lamp.kind {
             LampKind::Directional => "directional",

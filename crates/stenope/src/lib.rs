@@ -26,6 +26,7 @@ mod explanation;
 mod files;
 mod framing;
 mod info;
+mod input;
 mod machine;
 mod model;
 mod motion;
@@ -50,7 +51,7 @@ pub use dice::{Die, Outcome, Roll};
 pub use drawing::{Drawing, DrawingInfo};
 pub use error::{Error, ErrorKind};
 pub use explanation::Explanation;
-pub use info::{AnimationInfo, Bounds, CameraInfo, Info, LampInfo, MaterialInfo, SceneInfo, TextureInfo, VariantInfo};
+pub use info::{AnimationInfo, Bounds, CameraInfo, Info, LightInfo, MaterialInfo, SceneInfo, TextureInfo, VariantInfo};
 pub use machine::with_threads;
 pub use model::{Frames, Model};
 pub use options::{

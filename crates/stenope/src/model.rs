@@ -15,8 +15,8 @@ use crate::machine::in_pool;
 use crate::renderer::Renderer;
 use crate::target::Target;
 use crate::{
-    Bench, DatasetOptions, Error, ErrorKind, Explanation, Format, Info, Lang, LoadOptions, Passes, Picture,
-    RenderOptions, Saved, dataset, files, output, reel, scene_file, sheet,
+    Bench, DatasetOptions, Error, Explanation, Format, Info, Lang, LoadOptions, Passes, Picture, RenderOptions, Saved,
+    dataset, input, output, reel, scene_file, sheet,
 };
 
 /// A model in memory, with its textures. Load it once, and render it from any number of views and threads.
@@ -41,14 +41,11 @@ impl Model {
         let path = path.as_ref();
         options.check()?;
         let file = File::open(path).map_err(|error| Error::io(path, error))?;
-        let size = file.metadata().map_or(0, |metadata| metadata.len());
+
         let home = path.parent().filter(|parent| *parent != "").unwrap_or(Path::new("."));
         let folder = folder(home, options.root.as_deref().unwrap_or(home))?.of_model(path);
         let extension = path.extension().and_then(|extension| extension.to_str());
-        let bytes = files::read_large(path, size, options.limits().memory)
-            .transpose()
-            .unwrap_or_else(|| read(file, size, options));
-        let model = bytes
+        let model = input::read_file(file, path, options.limits().memory)
             .and_then(|bytes| Self::parse(bytes, extension, Some(folder), options))
             .map_err(|error| error.in_file(path))?;
         Ok(Self { sources: model.sources.into_iter().chain(path.canonicalize()).collect(), ..model })
@@ -58,7 +55,7 @@ impl Model {
     pub fn from_reader(reader: impl Read, options: &LoadOptions) -> Result<Self, Error> {
         options.check()?;
         Self::parse(
-            read(reader, 0, options)?,
+            input::read(reader, options.limits().memory)?,
             None,
             options.root.as_deref().map(|root| folder(root, root)).transpose()?,
             options,
@@ -124,7 +121,8 @@ impl Model {
     }
 
     /// Its surfaces at rest, moved by the first three rows of a matrix for column vectors. Meshes are shared, and
-    /// lamps and cameras stay where they are.
+    /// lamps and cameras stay where they are. This is internal, and may change in any release.
+    #[doc(hidden)]
     pub fn transformed(&self, [x, y, z]: [[f64; 4]; 3]) -> Result<Self, Error> {
         let matrix = DAffine3::from_mat4(DMat4::from_cols_array_2d(&[x, y, z, [0.0, 0.0, 0.0, 1.0]]).transpose());
         let mut data = SceneData::clone(&self.content.scene);
@@ -160,9 +158,9 @@ impl Model {
         in_pool(|| reel::save(self, &Target::new(path, None), reel::format_for(path, options)?, options))
     }
 
-    /// Draws to a stream, in the options' format or else as PNG, and returns any warnings. In a format that has no
+    /// Draws to a stream, in the options' format or else as PNG. In a format that has no
     /// animation, frames follow one another.
-    pub fn write(&self, out: impl Write + Send, options: &RenderOptions) -> Result<Vec<String>, Error> {
+    pub fn write(&self, out: impl Write + Send, options: &RenderOptions) -> Result<Saved, Error> {
         in_pool(|| output::write(&mut reel::Reel::new(self, options, options.format.unwrap_or(Format::Png))?, out))
     }
 
@@ -226,20 +224,4 @@ impl ExactSizeIterator for Frames<'_> {}
 
 fn folder(home: &Path, root: &Path) -> Result<Folder, Error> {
     Folder::new(home, root).map_err(|error| Error::io(root, error))
-}
-
-/// `size` is what is expected, or zero.
-fn read(reader: impl Read, size: u64, options: &LoadOptions) -> Result<Vec<u8>, Error> {
-    let limits = options.limits();
-    let mut bytes = Vec::new();
-    if size <= limits.memory {
-        bytes.try_reserve_exact(size as usize).map_err(|error| Error::new(ErrorKind::Io, error))?;
-        let mut capped = reader.take(limits.memory.saturating_add(1));
-        capped.read_to_end(&mut bytes).map_err(|error| Error::new(ErrorKind::Io, error))?;
-    }
-    if size.max(bytes.len() as u64) > limits.memory {
-        let cause = format!("the file is over the limit of {} bytes (--max-memory)", limits.memory);
-        return Err(Error::new(ErrorKind::Limit, cause));
-    }
-    Ok(bytes)
 }

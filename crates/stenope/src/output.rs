@@ -15,7 +15,7 @@ use crate::{Error, Format};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Saved {
-    /// Every file.
+    /// Every file. A stream has none.
     pub outputs: Vec<PathBuf>,
     /// Reasons to doubt them, such as that a picture is empty. Those from reading are in [`Model::warnings`](crate::Model::warnings).
     pub warnings: Vec<String>,
@@ -62,9 +62,9 @@ pub(crate) fn save(source: &mut dyn Source, target: &Target, kept: &[PathBuf]) -
     Ok(Saved { outputs, warnings })
 }
 
-pub(crate) fn write(source: &mut dyn Source, out: impl Write) -> Result<Vec<String>, Error> {
+pub(crate) fn write(source: &mut dyn Source, out: impl Write) -> Result<Saved, Error> {
     to_stream(out, |out| write_all(source, out))?;
-    Ok(warnings_of_all(source))
+    Ok(Saved { outputs: Vec::new(), warnings: warnings_of_all(source) })
 }
 
 /// As one animation if the format has those, and otherwise one after the other.

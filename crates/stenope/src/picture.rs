@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use stenope_core::{FloatImage, Image};
+use stenope_core::{FloatImage, Image, MAX_SIDE};
 use stenope_export::{Gif, Palette, overlay};
 
 use crate::files::{self, Failure};
@@ -30,12 +30,16 @@ impl Picture {
         Ok(Self { image, warnings })
     }
 
-    /// From each pixel's red, green, blue and straight alpha, by its column and row. Each side is held to 1 to 16,384.
-    pub fn from_fn([width, height]: [u32; 2], mut pixel: impl FnMut([u32; 2]) -> [u8; 4]) -> Self {
+    /// From each pixel's red, green, blue and straight alpha, by its column and row. Each side is from 1 to 16,384.
+    pub fn from_fn([width, height]: [u32; 2], mut pixel: impl FnMut([u32; 2]) -> [u8; 4]) -> Result<Self, Error> {
+        if ![width, height].iter().all(|side| (1..=MAX_SIDE).contains(side)) {
+            return Err(Error::option(format_args!(
+                "size must be from 1 to {MAX_SIDE} pixels a side, not {width}x{height}"
+            )));
+        }
         let mut image = Image::blank(width, height);
-        let width = image.width();
         image.pixels_mut().iter_mut().zip(0..).for_each(|(value, at)| *value = pixel([at % width, at / width]));
-        Self { image, warnings: Vec::new() }
+        Ok(Self { image, warnings: Vec::new() })
     }
 
     /// Pixels in a row.
@@ -64,7 +68,7 @@ impl Picture {
     }
 
     /// Writes it in any format but SVG and GLSL. Text gets 80 columns.
-    pub fn write(&self, format: Format, out: impl Write + Send) -> Result<(), Error> {
+    pub fn write(&self, out: impl Write + Send, format: Format) -> Result<(), Error> {
         machine::in_pool(|| to_stream(out, |out| encode(&self.image, format, 80, out)))
     }
 

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::io::Write;
 use std::sync::Arc;
 
-use stenope_core::glam::DVec3;
+use stenope_core::glam::{DVec3, Vec3};
 use stenope_core::simd::Level;
-use stenope_core::{Camera, FloatImage, Image, Part, Scene, Topology};
-use stenope_export::Shadertoy;
+use stenope_core::{Camera, FloatImage, Gamma, Image, Part, Scene, Topology};
+use stenope_export::{Shadertoy, overlay};
 use stenope_raster::record::Record;
 use stenope_raster::{Rasterizer, Sight};
 use stenope_shade::{Environment, Materials};
@@ -19,7 +19,7 @@ use crate::framing::Framing;
 use crate::motion::{Motion, Turn};
 use crate::stage::Stage;
 use crate::wireframe::Segments;
-use crate::{Error, ErrorKind, Mode, Model, Picture, RenderOptions, axes, framing, machine, wireframe};
+use crate::{Error, ErrorKind, Format, Mode, Model, Picture, RenderOptions, axes, framing, machine, wireframe};
 
 pub(crate) struct Renderer<'a> {
     model: &'a Model,
@@ -143,10 +143,21 @@ impl<'a> Renderer<'a> {
             self.rasterizer.draw(&scene, &materials, &camera)
         };
         self.empty.extend((!shows).then_some(frame));
+        if shows && self.is_lost() {
+            self.doubts.insert("the model has the colour of the background, and cannot be seen");
+        }
         if self.options.axes == Some(true) {
             axes::draw(self.rasterizer.picture_mut(), &camera, self.level);
         }
         Ok(self.rasterizer.picture())
+    }
+
+    /// Whether the last frame would look empty on its background. A JPEG's is white.
+    fn is_lost(&self) -> bool {
+        let under = if self.options.format == Some(Format::Jpeg) { [u8::MAX; 4] } else { [0; 4] };
+        let (pixels, background) = (self.picture().pixels(), overlay::over(self.options.ink().background, under));
+        let (upper, lower) = pixels.split_at(pixels.len() / 2);
+        background[3] == u8::MAX && lower.iter().chain(upper).all(|&pixel| overlay::over(pixel, under) == background)
     }
 
     /// A shaded frame as linear light.
@@ -259,7 +270,9 @@ impl<'a> Renderer<'a> {
             (_, 1) => vec![format!("the picture is empty: {CAUSE}")],
             (empty, frames) => vec![format!("{empty} of {frames} frames came out empty: {CAUSE}")],
         };
-        if self.model.content.scene.lamps.is_empty() && self.options.lacks_sky() {
+        let scene = &self.model.content.scene;
+        let glows = scene.materials.iter().any(|material| material.emissive.resolve(Gamma::None) != Vec3::ZERO);
+        if scene.lamps.is_empty() && !glows && self.options.lacks_sky() {
             warnings.push("nothing lights the model: env is none, and the file has no lamps".into());
         }
         warnings.extend(self.doubts.iter().map(|doubt| doubt.to_string()));

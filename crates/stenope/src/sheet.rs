@@ -34,7 +34,7 @@ pub(crate) fn draw(model: &Model, options: &RenderOptions) -> Result<Picture, Er
         .size(sheet.cell.map(|side| side as u32))
         .background(background);
     // This view fills its frame, and so must stay clear of its label.
-    let heading = if matches!(background, Background::Color(_)) { 2 * sheet.line } else { 0 };
+    let heading = if background == Background::Env { 0 } else { 2 * sheet.line };
     let Picture { image, mut warnings } =
         render(&piece.clone().size([sheet.cell[0], (sheet.cell[1] - heading).max(1)].map(|side| side as u32)))?;
     sheet.choose_ink(if let Background::Color(Color(color)) = background { color } else { image.pixels()[0] });

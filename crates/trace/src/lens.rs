@@ -25,10 +25,7 @@ pub(crate) struct Lens {
 
 impl Lens {
     pub(crate) fn new(camera: &Camera, space: &ViewSpace, settings: &Settings) -> Self {
-        let (perspective, height) = match camera.lens {
-            stenope_core::Lens::Perspective { fov } => (true, 2.0 * libm::tan(fov / 2.0)),
-            stenope_core::Lens::Orthographic { height } => (false, height / space.unit),
-        };
+        let (perspective, height) = (camera.lens.is_perspective(), camera.lens.height(space.unit));
         let length = |length: f64| (length / space.unit) as f32;
         Self {
             eye: space.from_file.transform_point3(camera.pose.translation).as_vec3(),

@@ -30,6 +30,7 @@ use stenope_core::simd::{Level, dispatch};
 use stenope_core::{Camera, Limit};
 use stenope_shade::{Background, Lighting, Look};
 
+// `Stack`, `Hit` and `Ray` are public only for `examples/rays.rs`, which times single rays.
 pub use self::bvh::Stack;
 pub use self::film::Film;
 pub use self::ground::Ground;
@@ -99,7 +100,7 @@ pub fn trace(
     goes_on: &(dyn Fn(f64) -> bool + Sync),
 ) -> Film {
     let lighting = Lighting::new(look, &world.scene, &world.space, camera.pose.matrix3.transpose().as_mat3());
-    let exposure = libm::exp2f(look.exposure);
+    let exposure = look.gain();
     // The limit rises with the samples, so that the light it costs goes to nothing.
     let brightest = 2.0 * (settings.samples as f32).sqrt().at_least(4.0) / exposure;
     let (lens, ground) = (Lens::new(camera, &world.space, settings), settings.ground.map(|it| it.within(&world.space)));

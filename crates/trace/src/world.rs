@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use stenope_core::glam::{DAffine3, DMat3, DVec3, Mat3, Vec3, Vec4};
 use stenope_core::simd::*;
-use stenope_core::{Bounds, Camera, Gamma, Instance, Lens, Limit, Mesh, Scene, Topology, ViewSpace};
+use stenope_core::{Bounds, Camera, Gamma, Instance, Limit, Mesh, Scene, Topology, ViewSpace};
 use stenope_shade::{Families, Materials, Needs, Opacity};
 
 use crate::Settings;
@@ -245,7 +245,7 @@ fn place(scene: &Scene, space: &ViewSpace, materials: &Materials, families: &Fam
         let (part, matrix) = (scene.part(instance), space.from_file.matrix3 * scene.placement(instance).matrix3);
         let (mesh, material) = (&part.mesh, part.material);
         let (family, has_colors) = (families.of(material), mesh.colors.is_some());
-        let is_lit = mesh.topology == Topology::Triangles || !mesh.normals.is_empty();
+        let is_lit = mesh.is_lit();
         let sort = *known.entry((family, has_colors, is_lit)).or_insert_with(|| {
             let (opacity, is_glass) = (materials.opacity(material, has_colors), materials.is_glass(material));
             sorts.push(Sort { family, needs: families.needs(family), opacity, is_glass, has_colors, is_lit });
@@ -300,10 +300,8 @@ fn strokes(
     settings: &Settings,
 ) -> impl Iterator<Item = Stroke> {
     let (eye, height) = (space.from_file.transform_point3(camera.pose.translation), f64::from(settings.size[1]));
-    let (fixed, spread) = match camera.lens {
-        Lens::Perspective { fov } => (0.0, 2.0 * libm::tan(fov / 2.0) / height),
-        Lens::Orthographic { height: view } => (view / space.unit / height, 0.0),
-    };
+    let pixel = camera.lens.height(space.unit) / height;
+    let (fixed, spread) = if camera.lens.is_perspective() { (0.0, pixel) } else { (pixel, 0.0) };
     let [least, most] = mesh.stroke_radii(settings.size, settings.line_width, settings.point_size);
     let own = mesh.point_spacing().unwrap_or(0.0) * stenope_core::mean_scale(&transform);
     mesh.indices.chunks(mesh.topology.corners()).zip(0..).map(move |(ends, primitive)| {

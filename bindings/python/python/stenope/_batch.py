@@ -14,7 +14,7 @@ from . import _native
 from ._options import DATASET, LOAD, Options, StrPath, spelled, take, warn
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Report:
     """What became of one model."""
 
@@ -52,7 +52,8 @@ def _prepared(job: _Job) -> _native.Batch:
 
 
 def _work(job: _Job, file: Path, task: str) -> Report:
-    return Report(file, *_prepared(job).run(task))
+    outputs, warnings, error, skipped = _prepared(job).run(task)
+    return Report(file=file, outputs=outputs, warnings=warnings, error=error, skipped=skipped)
 
 
 def _report(future: Future[Report], file: Path) -> Report:
@@ -61,12 +62,12 @@ def _report(future: Future[Report], file: Path) -> Report:
     except BrokenExecutor:
         raise
     except Exception as error:  # As when a model has brought down one worker after another.
-        return Report(file, [], [], f"{type(error).__name__}: {error}", False)
+        return Report(file=file, outputs=[], warnings=[], error=f"{type(error).__name__}: {error}", skipped=False)
 
 
 def batch(
     inputs: StrPath | Iterable[StrPath],
-    out_dir: StrPath,
+    output: StrPath,
     *,
     executor: Executor | None = None,
     dataset: bool = False,
@@ -86,7 +87,7 @@ def batch(
         if isinstance(path := options.get(name), str | os.PathLike) and path not in ("studio", "none"):
             options[name] = Path(path).absolute()
     load, views = spelled(take(options, LOAD)), spelled(take(options, DATASET)) if dataset else None
-    job = _Job(uuid.uuid4(), Path(out_dir).absolute(), load, spelled(options), views, skip_existing)
+    job = _Job(uuid.uuid4(), Path(output).absolute(), load, spelled(options), views, skip_existing)
     paths = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
     tasks = job.over([Path(path).absolute() for path in paths]).tasks()
     waiting = enumerate(tasks)

@@ -11,15 +11,21 @@ from ._picture import Explanation, Picture, explanation
 
 
 class Roll:
-    """One roll of dice. `outcome` is as `stenope dice --json` prints it."""
+    """One roll of dice. `outcome` is as `stenope dice --json` prints it, but for `label` and `steps`."""
+
+    outcome: dict[str, Any]
 
     def __init__(self, native: _native.Roll) -> None:
         self._native = native
-        self.outcome: dict[str, Any] = json.loads(native.outcome())
+        self.outcome = json.loads(native.outcome())
 
     def summary(self, lang: str = "en") -> str:
         """What it came to, as lines for a chat."""
         return self._native.summary(lang)
+
+    def label(self, lang: str = "en") -> str | None:
+        """How squarely the classic die faces the camera."""
+        return self._native.label(lang)
 
     def picture(self) -> Picture:
         """Draws it."""

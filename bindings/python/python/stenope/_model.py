@@ -1,5 +1,7 @@
 """Models."""
 
+from __future__ import annotations
+
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +17,7 @@ from ._picture import Explanation, Picture, explanation
 Source = StrPath | bytes | bytearray | memoryview
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Passes:
     """Exact data at each pixel's centre, as in a dataset. All are zero where nothing is seen."""
 
@@ -39,7 +41,7 @@ class Model:
     @classmethod
     def from_mesh(
         cls, vertices: ArrayLike, faces: ArrayLike | None = None, colors: ArrayLike | None = None, **options: object
-    ) -> "Model":
+    ) -> Model:
         """From positions, rows of their indices, and a colour for each. Without faces it is a point cloud."""
         return cls(_ply.encode(vertices, faces, colors), **options)
 
@@ -57,7 +59,8 @@ class Model:
         warn(messages)
         seen = np.frombuffer(ids, np.uint32).reshape(height, width)
         normals = np.frombuffer(normal, np.float32).reshape(height, width, 3)
-        return Passes(np.frombuffer(depth, np.float32).reshape(height, width), normals, seen, seen > 0)
+        depths = np.frombuffer(depth, np.float32).reshape(height, width)
+        return Passes(depth=depths, normal=normals, id=seen, mask=seen > 0)
 
     def save(self, path: StrPath, **options: object) -> list[Path]:
         """Draws to a file in any format, animations too, and returns what was written."""

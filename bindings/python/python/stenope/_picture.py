@@ -14,6 +14,10 @@ from ._options import StrPath, warn
 class Picture:
     """A finished picture. It shows itself in a notebook, and `numpy.asarray` gives its pixels."""
 
+    width: int
+    height: int
+    warnings: list[str]
+
     def __init__(self, native: _native.Picture) -> None:
         (self.width, self.height), self._bytes, self.warnings = native.parts()
         warn(self.warnings)
@@ -44,7 +48,7 @@ class Picture:
         return self.encode()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Explanation:
     """How a pixel got its colour. `color` and `steps` are as in the command's JSON."""
 

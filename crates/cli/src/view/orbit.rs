@@ -10,8 +10,8 @@ type Vector = [f64; 3];
 pub(super) struct Orbit {
     centre: Vector,
     radius: f64,
-    /// Half the vertical field of view, as a slope.
-    slope: f64,
+    /// Half the vertical field of view, as a sine.
+    sine: f64,
     up: Axis,
     home: Place,
     place: Place,
@@ -33,8 +33,8 @@ impl Orbit {
         let [azimuth, elevation] = given("view").map_or(Ok(View::default()), str::parse)?.angles();
         let fov: f64 = given("fov").and_then(|fov| fov.trim().parse().ok()).unwrap_or(30.0);
         let home = Place { angles: [azimuth, elevation.clamp(-89.9, 89.9)], shift: [0.0; 3], distance: 1.0 };
-        let (slope, up) = (libm::tan(fov.to_radians() / 2.0), given("up").unwrap_or(info.up).parse()?);
-        let mut orbit = Self { centre: [0.0; 3], radius: 1.0, slope, up, home, place: home };
+        let (sine, up) = (libm::sin(fov.to_radians() / 2.0), given("up").map_or(Ok(info.up), str::parse)?);
+        let mut orbit = Self { centre: [0.0; 3], radius: 1.0, sine, up, home, place: home };
         orbit.follow(info);
         Ok(orbit)
     }
@@ -68,7 +68,7 @@ impl Orbit {
 
     /// `aspect` is the picture's width over its height.
     pub(super) fn aim(&self, drawing: RenderOptions, aspect: f64) -> RenderOptions {
-        let distance = self.radius * self.place.distance / (self.slope * aspect.clamp(0.0, 1.0));
+        let distance = self.radius * self.place.distance / (self.sine * aspect.clamp(0.0, 1.0));
         let target = [0, 1, 2].map(|i| self.centre[i] + self.place.shift[i] * self.radius);
         drawing.target(target).eye([0, 1, 2].map(|i| target[i] + self.axes()[2][i] * distance))
     }

@@ -62,3 +62,20 @@ fn escape_codes_in_a_file_stay_text() {
     let message = scratch.run("info sly.obj").stderr;
     assert!(text(&message).contains("[2J.mtl") && !message.contains(&0x1b));
 }
+
+#[test]
+fn what_would_be_misread_is_refused() {
+    for (line, words) in [
+        ("render knot.glb -o a.png --color 16711680", "# before"),
+        ("render knot.glb -o a.png -s 8x4294967295", "size must be"),
+        ("render knot.glb a.png", "did you mean -o a.png"),
+        ("bench knot.glb -o -", "give -o a file's name"),
+        ("dice 1 2 3 --yaw 50", "cannot be used with"),
+        ("draw lsystem --axiom F --rule F->FF,G->F -o a.png", "two rules"),
+    ] {
+        let output = Scratch::new().run(line);
+        assert!(output.status.code() == Some(2) && text(&output.stderr).contains(words), "{line}");
+    }
+    let failure = crate::json_lines(&Scratch::new().run("bench missing.stl --json").stdout);
+    assert!(failure[0]["error"].as_str().unwrap().contains("missing.stl"));
+}

@@ -6,7 +6,7 @@ use crate::{Scratch, TRIANGLE, json_lines, text};
 fn a_bare_mesh_has_a_size_and_empty_lists() {
     let row = &json_lines(&Scratch::new().quietly("info triangle.obj --json"))[0];
     assert_eq!([&row["size"], &row["unit"], &row["up"]], [&json!([2.0, 1.0, 0.0]), &json!(null), &json!("y")]);
-    for list in ["materials", "textures", "animations", "cameras", "lamps", "scenes", "variants"] {
+    for list in ["materials", "textures", "animations", "cameras", "lights", "scenes", "variants"] {
         assert_eq!(row[list], json!([]), "{list}");
     }
 }
@@ -46,8 +46,8 @@ fn a_scene_s_contents_are_listed() {
         "materials": [{ "name": "Oak" }],
         "textures": [{ "width": 6, "height": 4 }],
         "animations": [{ "name": "Walk", "seconds": 1.5 }],
-        "cameras": [{ "kind": "perspective" }],
-        "lamps": [{ "kind": "point" }],
+        "cameras": [{ "type": "perspective" }],
+        "lights": [{ "type": "point" }],
         "scenes": [{ "name": "Hall" }, { "name": "" }],
         "variants": [{ "name": "Worn" }],
     });

@@ -8,9 +8,9 @@ use glam::DVec3;
 use super::{Exception, Smoothing};
 
 /// cos 35°.
-const CREASE: f64 = 0.819;
+pub(crate) const CREASE: f64 = 0.819;
 /// cos 17.5°: normals this close to one of them are within the crease angle of each other.
-const HALF_CREASE: f64 = 0.954;
+pub(super) const HALF_CREASE: f64 = 0.954;
 /// cos 85°. Exporters put whole boxes into one smoothing group.
 const CREASE_IN_GROUP: f64 = 0.087;
 /// cos 50°. A blend that leans farther from a face, as at the tip of a cone, says nothing about that face.

@@ -4,11 +4,14 @@
 //! own triangle. Corners that need different normals get vertices of their own; the triangles keep their order.
 
 mod fan;
+mod gentle;
 
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
+pub(crate) use self::fan::CREASE;
 use self::fan::Fan;
+use crate::simd::{I, LANES, SimdBase, narrowest};
 use crate::{MeshData, position_key, weld};
 
 const ITEMS_PER_TASK: usize = 1 << 13;
@@ -94,7 +97,18 @@ impl MeshData {
         let tasks = usual.par_chunks_mut(ITEMS_PER_TASK).zip(heads.par_chunks(ITEMS_PER_TASK));
         let exceptions = tasks.flat_map_iter(|(usual, heads)| {
             let (mut fan, mut exceptions) = (Fan::default(), Vec::new());
-            for (normal, &head) in usual.iter_mut().zip(heads) {
+            let mut found = vec![0; heads.len().div_ceil(LANES)];
+            let groups = usual.chunks_mut(LANES).zip(heads.chunks(LANES)).zip(&mut found);
+            for ((usual, heads), found) in groups.filter(|_| smoothing.is_empty() && i32::try_from(links.len()).is_ok())
+            {
+                let heads = I::from_fn(narrowest(), |lane| heads.get(lane).map_or(0, |&head| head as i32));
+                let (normals, lanes) = gentle::normals(self, &links, heads);
+                usual.iter_mut().enumerate().for_each(|(lane, normal)| *normal = normals.lane(lane).into());
+                *found = lanes;
+            }
+            let rest =
+                usual.iter_mut().zip(heads).enumerate().filter(|(i, _)| found[i / LANES] >> (i % LANES) & 1 == 0);
+            for (_, (normal, &head)) in rest {
                 let mut link = head;
                 while let Some(corner) = link.checked_sub(1) {
                     let (triangle, turn) = (corner as usize / 3, corner as usize % 3);

@@ -3,6 +3,9 @@
 use super::{Bytes, F, I, Select, Simd, SimdBase, SimdFloat, SimdInt};
 use crate::Limit;
 
+/// A sum with this has no room for a fraction, so the addition rounds, and leaves the integer in the low bits.
+pub const SHIFTER: f32 = 12_582_912.0;
+
 /// `x` times itself.
 #[inline(always)]
 pub fn square<S: Simd>(x: F<S>) -> F<S> {
@@ -35,8 +38,6 @@ pub fn polynomial<S: Simd, const N: usize>(x: F<S>, coefficients: [f32; N]) -> F
 /// The nearest integer, with ties to even. Right for magnitudes up to 2²², and meaningless beyond.
 #[inline(always)]
 pub fn round_to_int<S: Simd>(x: F<S>) -> I<S> {
-    // A sum this large has no room for a fraction, so the addition does the rounding.
-    const SHIFTER: f32 = 12_582_912.0;
     (x + SHIFTER).bitcast::<I<S>>() - SHIFTER.to_bits() as i32
 }
 

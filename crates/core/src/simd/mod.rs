@@ -14,8 +14,8 @@ pub use fearless_simd::{Level, dispatch};
 pub use gather::{Records, gather, gather_pairs, gather_rows, load_rows, prefetch};
 pub use level::{level_name, level_named, levels, narrowest, widest};
 pub use math::{
-    atan2_turns, byte, cos_turns, decode_srgb, encode_srgb, exp2, floor_to_int, inverse_sqrt, lerp, log2, polynomial,
-    pow, round_to_int, smoothstep, square,
+    SHIFTER, atan2_turns, byte, cos_turns, decode_srgb, encode_srgb, exp2, floor_to_int, inverse_sqrt, lerp, log2,
+    polynomial, pow, round_to_int, smoothstep, square,
 };
 pub use vector::V3;
 

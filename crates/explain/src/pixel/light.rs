@@ -72,7 +72,7 @@ impl Story<'_> {
             ],
         );
         finish.add("light", sum, noted(notes, "light"));
-        let gain = figure(libm::exp2f(self.look.exposure).into());
+        let gain = figure(self.look.gain().into());
         let curve = match self.look.tonemap {
             _ if !is_physical => "C = min(L, 1)".into(),
             Tonemap::Neutral => format!("C = neutral({gain}·L)"),

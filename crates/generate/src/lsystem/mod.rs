@@ -36,7 +36,7 @@ impl System {
             let arrows = ["->", "→", "=", ":"].into_iter().filter_map(|arrow| Some((rule.find(arrow)?, arrow)));
             let (at, arrow) = arrows.min().ok_or_else(|| wrong("must be written as in F=F+F"))?;
             let (head, body) = (rule[..at].trim(), &rule[at + arrow.len()..]);
-            if body.contains('=') {
+            if body.contains('=') || body.contains(arrow) {
                 return Err(wrong("holds two rules: part them with a semicolon"));
             }
             let (symbol, weight) = head.split_at(head.ceil_char_boundary(1));

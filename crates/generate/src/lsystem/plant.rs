@@ -2,6 +2,7 @@
 
 use std::f64::consts::TAU;
 
+use stenope_core::color;
 use stenope_core::glam::{DVec2, DVec3, Vec3};
 use stenope_core::{Limit, MeshData, VertexColors};
 
@@ -19,7 +20,7 @@ pub fn plant(marks: &[Mark], thickness: f64, [bark, leaf]: [Vec3; 2]) -> MeshDat
         let mut add = |at: DVec3, normal: DVec3, color: Vec3| {
             mesh.positions.push((at / size).as_vec3().into());
             mesh.normals.push(normal.normalize().as_vec3().into());
-            colors.push(color.extend(1.0).to_array().map(|level| (level * 255.0).round() as u8));
+            colors.push(color::opaque(color));
         };
         let up = ahead.cross(left);
         if is_leaf {

@@ -4,6 +4,7 @@ mod basis;
 
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
+use stenope_core::color;
 use stenope_core::glam::Vec3;
 use stenope_core::simd::*;
 use stenope_core::{Image, Limit, MeshData, Random, VertexColors};
@@ -105,16 +106,15 @@ impl Noise {
     /// In a ramp's colours.
     pub fn draw(&self, size: [u32; 2], ramp: &Ramp, level: Level) -> Image {
         const SHADES: usize = 2048;
-        let shades = Vec::from_iter((0..SHADES).map(|shade| {
-            ramp.at(shade as f32 / (SHADES - 1) as f32).extend(1.0).to_array().map(|it| (it * 255.0 + 0.5) as u8)
-        }));
+        let shades =
+            Vec::from_iter((0..SHADES).map(|shade| color::opaque(ramp.at(shade as f32 / (SHADES - 1) as f32))));
         let (octaves, mut image) = (self.octaves(size), Image::blank(size[0], size[1]));
         let rows = image.pixels_mut().par_chunks_mut(size[0] as usize).enumerate();
         rows.for_each_with(vec![0.0; size[0] as usize], |values, (y, row)| {
             dispatch!(level, simd => self.row(simd, &octaves, y, values));
             // The sum has no room for a fraction, so its last bits are the nearest whole number.
             row.iter_mut().zip(values).for_each(|(pixel, value)| {
-                *pixel = shades[(*value * (SHADES - 1) as f32 + 12_582_912.0).to_bits() as usize % SHADES]
+                *pixel = shades[(*value * (SHADES - 1) as f32 + SHIFTER).to_bits() as usize % SHADES]
             });
         });
         image
@@ -141,9 +141,7 @@ impl Noise {
                 mesh.inner_edges.extend([0b100, 0b001]);
             }
         }
-        let colors = heights
-            .iter()
-            .map(|&height| ramp.at(height).extend(1.0).to_array().map(|level| (level * 255.0).round() as u8));
+        let colors = heights.iter().map(|&height| color::opaque(ramp.at(height)));
         MeshData { colors: Some(VertexColors::Srgb(colors.collect())), ..mesh }
     }
 

@@ -17,7 +17,7 @@ pub(super) fn read(hierarchy: &Hierarchy, buffers: &Buffers, context: &mut Conte
             let place = || format!("animation {index}, channel {number}");
             match add_channel(&mut animation, channel, &json.samplers, hierarchy, buffers, context) {
                 Ok(()) => {}
-                Err(error @ (Error::Limit(_) | Error::Io(_))) => return Err(error.at(place())),
+                Err(error @ (Error::Limit(_) | Error::Forbidden(_) | Error::Io(_))) => return Err(error.at(place())),
                 Err(error) => context.warn(format!("{} was left out: {error}", place())),
             }
         }

@@ -41,7 +41,7 @@ fn chunk<'a>(file: &'a [u8], start: usize, kind: &[u8; 4]) -> Result<Option<&'a 
     let (length, rest) = (word(file, start)?, &file[start + CHUNK_HEADER..]);
     if length > rest.len() + MAX_PADDING {
         let cause = format!("the file is cut short: a chunk of {length} bytes has only {}", rest.len());
-        return Err(Error::invalid(cause).at(format!("byte {start}")));
+        return Err(Error::invalid(cause).at_byte(start));
     }
     Ok(Some(&rest[..length.min(rest.len())]))
 }

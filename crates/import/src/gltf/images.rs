@@ -38,10 +38,10 @@ pub(super) fn open<'a>(
 }
 
 fn open_one<'a>(index: Whole, buffers: &'a Buffers, context: &mut Context) -> Result<Option<Picture<'a>>, Error> {
-    match fetch(index, buffers, context).map(|bytes| Picture::open(bytes, context)) {
-        Ok(Ok(picture)) => Ok(Some(picture)),
-        Ok(Err(error @ Error::Limit(_))) => Err(error.at(format!("image {index}"))),
-        Ok(Err(error)) | Err(error) => {
+    match fetch(index, buffers, context).and_then(|bytes| Picture::open(bytes, context)) {
+        Ok(picture) => Ok(Some(picture)),
+        Err(error @ Error::Limit(_)) => Err(error.at(format!("image {index}"))),
+        Err(error) => {
             leave_out(index, &error, context);
             Ok(None)
         }

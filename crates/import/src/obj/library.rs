@@ -62,7 +62,7 @@ impl Library {
 
 /// The same for names that differ in case, quotes, spaces for underscores, or a comment.
 fn loose(name: &[u8]) -> String {
-    names::plain(text::before_comment(&names::decode(name)).trim_matches('"'))
+    names::plain(text::before_comment(&String::from_utf8_lossy(name)).trim_matches('"'))
 }
 
 /// Spaces part names and also stand inside them, so only `.mtl` can tell where one ends.

@@ -114,5 +114,5 @@ fn texel(image: &Image, x: u32, y: u32) -> [u8; 4] {
 }
 
 fn to_byte(share: f32) -> u8 {
-    (share * 255.0 + 0.5) as u8
+    stenope_core::color::level(share)
 }

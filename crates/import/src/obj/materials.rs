@@ -45,7 +45,7 @@ pub(super) fn load(libraries: &[String], names: &[Vec<u8>], has_uvs: bool, conte
             let sampler = Sampler { wrap: [map.wrap; 2], ..Sampler::default() };
             Some(Texture { sampler, transform: map.transform, ..Texture::new(images.get(&map.path)?.clone()) })
         };
-        let mut material = Material { name: crate::names::decode(name).into(), ..Material::default() };
+        let mut material = Material { name: String::from_utf8_lossy(name).into(), ..Material::default() };
         set_color(&mut material, definition, texture, context);
         set_opacity(&mut material, definition, texture(Slot::Opacity), &mut maps, context);
         set_finish(&mut material, definition, texture, &mut maps, context);
@@ -93,12 +93,14 @@ fn set_color(
     material.base_color_map = texture(Slot::Diffuse);
     material.emissive_map = texture(Slot::Emissive);
     let emissive = definition.emissive.unwrap_or_default().map(|channel| channel.between(0.0, 1e4));
-    material.emissive = Color::Srgb(match (&material.emissive_map, definition.maps.contains_key(&Slot::Emissive)) {
+    let glow = match (&material.emissive_map, definition.maps.contains_key(&Slot::Emissive)) {
         (Some(_), _) if emissive == Vec3::ZERO => Vec3::ONE,
         // Without the map that confines it, the glow would cover everything.
         (None, true) => Vec3::ZERO,
         _ => emissive,
-    });
+    };
+    // Above 1 it is a strength, which no display value can be.
+    material.emissive = if glow.max_element() > 1.0 { Color::Linear(glow) } else { Color::Srgb(glow) };
 }
 
 fn set_opacity(

@@ -34,7 +34,8 @@ pub(crate) fn read(bytes: Vec<u8>, context: &mut Context) -> Result<SceneData, E
         context.warn("left out the #MRGB colours, since there is not one for each vertex");
     }
     let polypaint = Some(polypaint).filter(|colors| !colors.is_empty() && colors.len() == data.positions.len());
-    data.colors = colors::to_bytes(&colors, true).or(polypaint).map(VertexColors::Srgb);
+    // White leaves a material's colour as it is.
+    data.colors = colors::to_bytes(&colors, true, [u8::MAX; 4], context).or(polypaint).map(VertexColors::Srgb);
     if sizes.len() == 0 {
         data.uvs[0].clear();
         if data.normals.len() != data.positions.len() {

@@ -6,7 +6,7 @@ use stenope_core::Wrap;
 use stenope_core::glam::{Affine2, Vec2, Vec3};
 
 use crate::text::{self, Cursor, DECIMAL_COMMAS};
-use crate::{Context, companions, names};
+use crate::{Context, companions};
 
 /// What a map is for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -125,7 +125,7 @@ impl Map {
     fn read(cursor: &mut Cursor, folder: &str) -> Option<Self> {
         let mut options = Options { offset: Vec2::ZERO, scale: Vec2::ONE, wrap: Wrap::Repeat, bump_scale: 1.0 };
         while options.read_one(cursor) {}
-        let line = names::decode(cursor.rest_of_line());
+        let line = String::from_utf8_lossy(cursor.rest_of_line());
         let mut name = text::before_comment(&line);
         let starts_option = |&at: &usize| options.clone().read_one(&mut Cursor::new(&name.as_bytes()[at..]));
         if let Some(end) = name.match_indices(" -").map(|(at, _)| at).find(starts_option) {

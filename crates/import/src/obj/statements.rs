@@ -10,7 +10,7 @@ use super::census::Counts;
 use crate::colors::{NO_COLOR, RawColor};
 use crate::column::Column;
 use crate::text::{Cursor, quoted};
-use crate::{Error, names, origin};
+use crate::{Error, origin};
 
 /// The index of a corner's texture coordinates or normal if it has none.
 pub(super) const ABSENT: u32 = u32::MAX;
@@ -178,7 +178,7 @@ impl Chunk {
 
     fn other(&mut self, keyword: &[u8], cursor: &mut Cursor) {
         let setting = match String::from_utf8_lossy(keyword).to_ascii_lowercase().as_str() {
-            "mtllib" => Setting::Library(names::decode(cursor.rest_of_line()).into()),
+            "mtllib" => Setting::Library(String::from_utf8_lossy(cursor.rest_of_line()).into()),
             "usemtl" => Setting::Material(cursor.rest_of_line().into()),
             "s" => Setting::Smoothing(match cursor.keyword().as_str() {
                 "off" | "0" => Smoothing::Flat,

@@ -1,6 +1,7 @@
 //! Colours, whose form each row chooses for itself.
 
 use crate::Context;
+use crate::colors::{FRACTIONS_END, UNPAINTED};
 use crate::column::Column;
 
 /// What the values at the end of a row turned out to be.
@@ -32,8 +33,7 @@ impl Paint {
     }
 
     fn of_channels(color: [f32; 3], alpha: f32) -> Self {
-        // Baked light overshoots a little.
-        let is_fraction = |value: f32| value < 2.0;
+        let is_fraction = |value: f32| value < FRACTIONS_END;
         let byte = |value: f32, is_fraction: bool| (if is_fraction { value * 255.0 } else { value } + 0.5) as u8;
         let alpha = byte(alpha, is_fraction(alpha));
         let bytes = |are_fractions: bool| {
@@ -54,7 +54,6 @@ impl Paint {
 
 /// A colour for each row, or none if the file gave none. `rows` names them in warnings.
 pub(super) fn to_bytes(paints: &Column<Paint>, rows: &str, context: &mut Context) -> Option<Vec<[u8; 4]>> {
-    const UNPAINTED: [u8; 3] = [170; 3];
     const MAP: [[u8; 3]; 8] = [
         [220, 60, 50],
         [240, 150, 40],
@@ -83,7 +82,7 @@ pub(super) fn to_bytes(paints: &Column<Paint>, rows: &str, context: &mut Context
         Paint::Bytes(color) | Paint::Fractions(color) => color,
         Paint::Bits([red, green, blue, alpha]) => [red * one, green * one, blue * one, alpha],
         Paint::Index(index) => opaque(MAP[index as usize % MAP.len()]),
-        Paint::None | Paint::NoColor => opaque(UNPAINTED),
+        Paint::None | Paint::NoColor => UNPAINTED,
     };
     Some(paints.iter().map(color).collect())
 }

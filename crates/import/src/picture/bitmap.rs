@@ -114,7 +114,7 @@ fn to_rgba(samples: Vec<u8>, color: ColorType) -> Vec<u8> {
         _ => {
             let encode = |(index, &sample)| {
                 let value = f32::from_ne_bytes(sample);
-                (255.0 * if index % channels < 3 { color::encode(value) } else { value } + 0.5) as u8
+                color::level(if index % channels < 3 { color::encode(value) } else { value })
             };
             samples.as_chunks().0.iter().enumerate().map(encode).collect()
         }

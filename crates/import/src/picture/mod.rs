@@ -9,10 +9,10 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::sync::Arc;
 
-use stenope_core::{Image, MAX_SIDE};
+use stenope_core::Image;
 
 use crate::containment::contain;
-use crate::{Context, Error, Limits, NoFiles};
+use crate::{Context, Error, Limits, NoFiles, limits};
 use bitmap::Bitmap;
 
 /// A picture whose size has been checked, and whose memory is reserved. Open pictures in order and then decode them in
@@ -79,9 +79,7 @@ impl<'a> Picture<'a> {
             Codec::Ktx => ktx::header(&bytes),
             Codec::Bitmap(format) => format.header(&bytes),
         })?;
-        if width.max(height) > MAX_SIDE {
-            return Err(Error::Limit(format!("{width}x{height} is over the limit of {MAX_SIDE} pixels a side")));
-        }
+        limits::check_sides(width, height)?;
         context.reserve(scratch.saturating_add(4 * u64::from(width) * u64::from(height)))?;
         Ok(Self { bytes, codec, width, height })
     }

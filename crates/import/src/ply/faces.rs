@@ -146,14 +146,14 @@ impl Faces {
         })
     }
 
-    pub(super) fn into_polygons(self, vertices: MeshData, context: &Context) -> Result<Polygons, Error> {
+    pub(super) fn into_polygons(self, vertices: MeshData, context: &mut Context) -> Result<Polygons, Error> {
         if self.corners.is_empty() {
             return Polygons::point_cloud(vertices, context);
         }
         let data = MeshData { indices: self.corners, ..vertices };
         let mut polygons = Polygons { data, sizes: self.sizes, materials: self.textures, ..Polygons::default() };
         if polygons.prefers_face_colors(self.colors.constant().is_none())
-            && let Some(colors) = colors::to_bytes(&self.colors, self.fractional_colors)
+            && let Some(colors) = colors::to_bytes(&self.colors, self.fractional_colors, colors::UNPAINTED, context)
         {
             polygons.paint_faces(&colors);
         }

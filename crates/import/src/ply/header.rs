@@ -1,7 +1,7 @@
 //! The header: what the body holds, and how it is encoded.
 
 use crate::text::{Cursor, quoted};
-use crate::{Context, Error, names};
+use crate::{Context, Error};
 
 #[derive(Clone, Copy)]
 pub(super) enum Encoding {
@@ -147,7 +147,7 @@ impl Header {
                     element.properties.push(Property::read(&mut cursor)?);
                 }
                 "comment" if cursor.keyword() == "texturefile" => {
-                    textures.push(names::decode(cursor.rest_of_line()).into());
+                    textures.push(String::from_utf8_lossy(cursor.rest_of_line()).into());
                 }
                 "comment" | "obj_info" | "" => {}
                 "end_header" => {

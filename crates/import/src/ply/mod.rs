@@ -86,7 +86,15 @@ fn read_body(elements: &[Element], mut rows: impl Rows, context: &mut Context) -
 
 /// A material for each texture, and a last one for the faces that have none.
 fn materials(textures: &[String], polygons: &mut Polygons, context: &mut Context) -> Vec<Material> {
-    let textures = if polygons.data.uvs[0].is_empty() { &[] } else { textures };
+    let lacks_uvs = polygons.data.uvs[0].is_empty();
+    if !textures.is_empty() && lacks_uvs {
+        context.warn("left out textures, since the faces have no texture coordinates");
+    } else if !textures.is_empty()
+        && polygons.materials.iter().any(|it| (textures.len() as u32..u32::MAX).contains(&it))
+    {
+        context.warn("some faces name a texture that the header does not list");
+    }
+    let textures = if lacks_uvs { &[] } else { textures };
     if polygons.materials.constant() != Some(0) {
         polygons.materials = polygons.materials.iter().map(|number| number.min(textures.len() as u32)).collect();
     }

@@ -104,6 +104,8 @@ pub(super) fn read(element: &Element, blocks: &[Block<impl Rows>], context: &mut
         })
         .map(|()| raw_colors)
     }))?;
-    data.colors = colors::to_bytes(&Column::join(raw_colors), element.has_fractional_color()).map(VertexColors::Srgb);
+    data.colors =
+        colors::to_bytes(&Column::join(raw_colors), element.has_fractional_color(), colors::UNPAINTED, context)
+            .map(VertexColors::Srgb);
     Ok(data)
 }

@@ -1,6 +1,7 @@
 //! The one path from a file's faces to a scene: split into triangles, give them normals, and sort by material.
 
 mod parts;
+mod repairs;
 mod sweep;
 mod triangulate;
 
@@ -42,8 +43,7 @@ pub(crate) fn reserve(faces: usize, corners: usize, context: &Context) -> Result
 
 /// A mesh of polygons that each have three corners or more, all in range. `uvs` may be empty.
 pub fn polygon_mesh(vertices: &[DVec3], uvs: Vec<[f32; 2]>, faces: &[Vec<u32>], smooth: bool) -> Result<Mesh, Error> {
-    let origin = origin::choose(origin::sample(vertices.len()).map(|vertex| vertices[vertex].into()));
-    let positions = vertices.iter().map(|&vertex| origin::relative(vertex.into(), origin)).collect();
+    let (origin, positions) = origin::recentre(vertices);
     let (mut data, mut sizes) =
         (MeshData { origin, positions, indices: faces.concat(), ..MeshData::default() }, Column::default());
     faces.iter().for_each(|face| sizes.push(face.len() as u32));
@@ -97,8 +97,8 @@ impl Polygons {
         up: Axis,
         context: &mut Context,
     ) -> Result<SceneData, Error> {
-        parts::settle_black(&mut materials, &self.data.colors, context);
-        parts::settle_transparency(&mut materials, &mut self.data.colors, context);
+        repairs::settle_black(&mut materials, &self.data.colors, context);
+        repairs::settle_transparency(&mut materials, &mut self.data.colors, context);
         let [points, lines] = [Topology::Points, Topology::Lines].map(|topology| self.faces_that_are(topology));
         let triangles = self.triangles(context)?;
         let parts = parts::sort(self.data, [triangles, lines, points], &materials, context)?;
@@ -130,7 +130,8 @@ impl Polygons {
         }
         let reversed = self.data.align_normals();
         if reversed > 0 {
-            context.warn(format!("reversed the normals of {reversed} triangles, which disagree with their winding"));
+            context
+                .warn(format!("reversed normals that disagree with their triangle's winding, in {reversed} of them"));
         }
         if self.welded {
             self.data.fill_welded_normals();

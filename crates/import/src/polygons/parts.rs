@@ -1,10 +1,6 @@
 //! From primitives over one set of vertices to a mesh for each kind and material.
 
-use std::collections::HashMap;
-use std::sync::Arc;
-
-use stenope_core::glam::Vec3;
-use stenope_core::{AlphaMode, Color, Image, Material, MeshData, Part, Topology, VertexColors, weld};
+use stenope_core::{Material, MeshData, Part, Texture, Topology, VertexColors, weld};
 
 use crate::column::Column;
 use crate::{Context, Error};
@@ -53,7 +49,12 @@ pub(super) fn sort(
         };
         let mut data = MeshData { topology, inner_edges, ..own };
         // Scans keep a coarse copy of their texture in the vertices, and the product of the two is too dark.
-        data.colors.take_if(|_| materials[material].base_color_map.is_some());
+        let has_color = |map: &Texture| map.image.pixels().iter().any(|texel| texel[..3] != [u8::MAX; 3]);
+        data.colors.take_if(|_| materials[material].base_color_map.as_ref().is_some_and(has_color));
+        // These were only left over when the file's triangles were given normals.
+        if topology != Topology::Triangles && data.normals.iter().all(|normal| *normal == [0.0; 3]) {
+            data.normals.clear();
+        }
         let mut mesh = context.mesh(data)?;
         // A scan has its light in its colours. A cloud of one colour would be a flat silhouette.
         if !mesh.colors.as_ref().is_some_and(VertexColors::vary) && materials[material].base_color_map.is_none() {
@@ -66,60 +67,6 @@ pub(super) fn sort(
 
 /// A mesh of just the vertices that `indices` use.
 fn extract(vertices: &MeshData, indices: &[u32]) -> MeshData {
-    fn pick<T: Copy>(values: &[T], used: &[[u32; 1]]) -> Vec<T> {
-        used.iter().filter_map(|&[vertex]| values.get(vertex as usize).copied()).collect()
-    }
     let used = weld(indices.len(), |corner| [indices[corner]]);
-    MeshData {
-        origin: vertices.origin,
-        positions: pick(&vertices.positions, &used.keys),
-        normals: pick(&vertices.normals, &used.keys),
-        uvs: vertices.uvs.each_ref().map(|set| pick(set, &used.keys)),
-        colors: vertices.colors.as_ref().map(|colors| match colors {
-            VertexColors::Srgb(colors) => VertexColors::Srgb(pick(colors, &used.keys)),
-            VertexColors::Linear(colors) => VertexColors::Linear(pick(colors, &used.keys)),
-        }),
-        indices: used.indices,
-        ..MeshData::default()
-    }
-}
-
-/// Black times any vertex colour is black, which is not why the vertices were painted.
-pub(super) fn settle_black(materials: &mut [Material], colors: &Option<VertexColors>, context: &mut Context) {
-    let is_black = |material: &Material| material.base_color == Some(Color::Srgb(Vec3::ZERO));
-    if colors.is_some() && materials.iter().all(is_black) {
-        context.warn("ignored a black Kd, which would hide the vertex colours");
-        materials.iter_mut().for_each(|material| material.base_color = None);
-    }
-}
-
-/// Makes alpha count where there is any, except in a model that would vanish: that is an exporter's slip.
-pub(super) fn settle_transparency(
-    materials: &mut [Material],
-    colors: &mut Option<VertexColors>,
-    context: &mut Context,
-) {
-    const VANISHES: &str = "the model is wholly transparent, so it is drawn opaque";
-    let mut empty_images = HashMap::new();
-    let mut is_empty = |image: &Arc<Image>| {
-        let scan = || image.pixels().iter().all(|&[.., alpha]| alpha == 0);
-        *empty_images.entry(Arc::as_ptr(image)).or_insert_with(scan)
-    };
-    let vanishes = |material: &Material| {
-        let mask = material.base_color_map.as_ref().filter(|_| material.alpha_mode != AlphaMode::Opaque);
-        material.alpha == 0.0 || mask.is_some_and(|mask| is_empty(&mask.image))
-    };
-    if !materials.is_empty() && materials.iter().all(vanishes) {
-        context.warn(VANISHES);
-        materials.iter_mut().for_each(|material| (material.alpha, material.alpha_mode) = (1.0, AlphaMode::Opaque));
-    }
-    let colors = if let Some(VertexColors::Srgb(colors)) = colors { &mut colors[..] } else { &mut [] };
-    if !colors.is_empty() && colors.iter().all(|&[.., alpha]| alpha == 0) {
-        context.warn(VANISHES);
-        colors.iter_mut().for_each(|[.., alpha]| *alpha = u8::MAX);
-    }
-    let vertices_blend = colors.iter().any(|&[.., alpha]| alpha < u8::MAX);
-    for material in materials.iter_mut().filter(|material| vertices_blend || material.alpha < 1.0) {
-        material.alpha_mode = AlphaMode::Blend;
-    }
+    MeshData { indices: used.indices, ..vertices.vertices(used.keys.as_flattened()) }
 }

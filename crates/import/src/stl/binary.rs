@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use stenope_core::glam::Vec3;
 use stenope_core::{Color, Material};
 
+use crate::colors::UNPAINTED;
 use crate::column::Column;
 use crate::polygons::{self, Polygons};
 use crate::{Context, Error};
@@ -99,14 +100,17 @@ pub(super) fn read(bytes: &[u8], context: &mut Context) -> Result<(Polygons, Mat
     let palette = Palette::of(file.header);
     let color = |record: &Record| palette.color(spare(record));
     let first = records.first().and_then(color);
-    if records.par_iter().with_min_len(1 << 16).all(|record| color(record) == first) {
+    if records
+        .par_iter()
+        .with_min_len(1 << 16)
+        .all(|record| spare(record) == spare(&records[0]) || color(record) == first)
+    {
         // Uninitialised memory and padding repeat one byte, as in 0xCCCC and 0xFFFF. Colours rarely do.
         let is_filler = matches!(palette, Palette::VisCam)
             && records.first().is_some_and(|record| spare(record) == spare(record).swap_bytes());
         let whole = first.filter(|_| !is_filler);
         material.base_color = whole.map(|[r, g, b, _]| Color::Srgb(Vec3::from([r, g, b].map(f32::from)) / 255.0));
     } else if palette.explains(records) {
-        const UNPAINTED: [u8; 4] = [200, 200, 200, 255];
         polygons.paint_faces(&records.iter().map(|record| color(record).unwrap_or(UNPAINTED)).collect::<Vec<_>>());
     } else {
         context.warn("the triangles' spare bytes do not look like colours, and were ignored");

@@ -35,7 +35,7 @@ pub(super) fn to_linear(color: Rgba) -> Vec4 {
 }
 
 pub(super) fn to_bytes(color: Vec4) -> Rgba {
-    color.truncate().map(encode).extend(color.w).to_array().map(|value| (value * 255.0 + 0.5) as u8)
+    stenope_core::color::pixel(color.truncate().map(encode).extend(color.w))
 }
 
 /// The colour of a stack, whose lowest layer counts as opaque.

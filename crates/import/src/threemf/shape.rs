@@ -40,9 +40,7 @@ impl Shape {
         })?;
         if shape.triangles() > 0 {
             polygons::reserve(shape.triangles(), shape.data.indices.len(), context)?;
-            let origin = origin::choose(origin::sample(positions.len()).map(|i| positions[i]));
-            shape.data.origin = origin;
-            shape.data.positions = positions.iter().map(|&position| origin::relative(position, origin)).collect();
+            (shape.data.origin, shape.data.positions) = origin::recentre(&positions);
         }
         Ok(shape)
     }

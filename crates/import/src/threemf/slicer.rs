@@ -12,7 +12,7 @@ use super::package::{Package, Part};
 use super::properties::parse_color;
 use super::xml::Xml;
 use crate::column::Column;
-use crate::{Context, Error, text};
+use crate::{Context, Error};
 
 /// Counted from one. Zero stands for that of the enclosing object.
 pub(super) type Filament = u16;
@@ -158,16 +158,15 @@ fn bambu_colors(part: &Part) -> Result<Vec<Option<Rgba>>, Error> {
         filament_colour: Vec<String>,
     }
     let bytes = part.bytes()?;
-    let config: Config =
-        serde_json::from_slice(&text::decode(&bytes)).map_err(|error| Error::invalid(error).at(&part.name))?;
+    let config: Config = serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0)
+        .map_err(|error| Error::invalid(error).at(&part.name))?;
     Ok(config.filament_colour.iter().map(|color| parse_color(color).map(opaque)).collect())
 }
 
 /// From lines like `; filament_colour = #FF8000;#DB5182`. An extruder's own colour comes first, as in the slicer.
 fn prusa_colors(part: &Part) -> Result<Vec<Option<Rgba>>, Error> {
     let bytes = part.bytes()?;
-    let text = text::decode(&bytes);
-    let text = String::from_utf8_lossy(&text);
+    let text = encoding_rs::UTF_8.decode(&bytes).0;
     let mut colors = Vec::new();
     for key in ["extruder_colour", "filament_colour", "material_colour"] {
         let mut settings = text.lines().filter_map(|line| line.split_once('='));

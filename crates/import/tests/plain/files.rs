@@ -61,7 +61,8 @@ fn names_are_found_in_any_code_page_or_normal_form() {
     for (stored, named) in spellings {
         assert!(is_red(&Home::new().with_library(stored).read(&[b"mtllib ", named].concat())), "{stored}");
     }
-    assert!(!is_red(&Home::new().with_library("стол.mtl").read(b"mtllib \xF1\xF2\xF3\xEB.mtl")));
+    let unclear = Home::new().with_library("стол.mtl").with_library("стул.mtl").read(b"mtllib \xF1\xF2\xF3\xEB.mtl");
+    assert!(!is_red(&unclear) && unclear.warnings.concat().contains("not UTF-8"));
 }
 
 #[test]

@@ -188,3 +188,18 @@ fn grey_maps_become_alpha_and_normals() {
     assert!(made.normal_map.unwrap().image.pixels()[1][0] < 127, "a slope that rises to the right faces left");
     assert_eq!(material("map_Bump flat.png", &pictures).normal_map.unwrap().image.pixels()[0], [128, 128, 255, 255]);
 }
+
+#[test]
+fn odd_vertex_colours_do_not_spoil_the_rest() {
+    let model = |own: [&str; 3]| read(format!("v 0 0 0 {}\nv 1 0 0 {}\nv 0 1 0 {}\nf 1 2 3", own[0], own[1], own[2]));
+    assert_eq!(colors(&model(["1 .5 .2", "1 .5 .2", "2.0 .5 .2"])), [[255, 128, 51, 255]; 3]);
+
+    let normals = model(["0 0 -1"; 3]);
+    assert!(colors(&normals).is_empty() && normals.warnings[0].contains("not colours"));
+}
+
+#[test]
+fn lines_get_no_normals_from_faces() {
+    let model = read("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 5 5 5\nv 6 6 6\nf 1 2 3\nl 4 5");
+    assert!(model.scene.parts.iter().map(|part| part.mesh.is_lit()).eq([true, false]));
+}

@@ -56,7 +56,7 @@ fn colours_come_on_either_scale() {
     let faces = |values| colors(&read(square("OFF", "", values))).into_iter().step_by(3).collect::<Vec<_>>();
     assert_eq!(faces(["255 0 0", "0.2 0 1 0.4"]), [RED, [51, 0, 255, 102]]);
     assert_eq!(faces(["255 0 0", "1 1 1"]), [RED, [1, 1, 1, 255]]);
-    assert_eq!(faces(["1 0 0", ""]), [RED, [170, 170, 170, 255]]);
+    assert_eq!(faces(["1 0 0", ""]), [RED, [200, 200, 200, 255]]);
 }
 
 #[test]

@@ -6,6 +6,7 @@
 use std::f64::consts::TAU;
 
 use rayon::prelude::*;
+use stenope_core::color;
 use stenope_core::glam::{DAffine3, DMat3, DVec2, Vec3};
 use stenope_core::simd::Level;
 use stenope_core::{
@@ -89,7 +90,7 @@ fn shadow(columns: &[[f32; 2]], size: f32) -> Vec<u8> {
     };
     let slices: Vec<Vec<f32>> = (0..SLICES.len()).into_par_iter().map(slice).collect();
     let light = |texel: usize| slices.iter().map(|slice| 1.0 - slice[texel]).product::<f32>();
-    (0..SIDE * SIDE).map(|texel| ((1.0 - light(texel) - FAINTEST).at_least(0.0) * 255.0).round() as u8).collect()
+    (0..SIDE * SIDE).map(|texel| color::level(1.0 - light(texel) - FAINTEST)).collect()
 }
 
 /// Three of these along each axis are nearly a Gaussian.

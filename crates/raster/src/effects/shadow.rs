@@ -23,6 +23,8 @@ const WIDEST: f32 = 0.02;
 /// A lamp without size is given this angular radius, so that its shadows do not show the map's pixels.
 const LEAST_SIZE: f32 = 0.02;
 
+/// The share of that radius within which the probes find a straight edge in any direction.
+const PROBED: f32 = 0.85;
 /// Penumbrae from this radius up, in pixels of a map, take many plain taps instead of a few smooth ones.
 const WIDE: f32 = 4.0;
 
@@ -181,7 +183,7 @@ impl Shadow {
             return lit;
         }
 
-        let radius = (gaps * self.size / (blockers * pixel)).between(1.5, self.widest);
+        let radius = (gaps * self.size / (blockers * pixel)).between(1.5, self.widest * PROBED);
         let width = (radius - (WIDE - 1.0)).between(0.0, 1.0);
         let mut shares = [zero; 2];
         if (is_between & width.simd_lt(1.0)).any_true() {

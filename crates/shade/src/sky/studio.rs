@@ -55,7 +55,7 @@ pub(super) static HARMONICS: LazyLock<Harmonics> = LazyLock::new(|| {
             (1.0 - (2 * i + 1) as f32 / COUNT as f32, libm::sincosf(i as f32 * 0.618_034 % 1.0 * TAU));
         Vec3::new(cosine, sine, 0.0) * (1.0 - z * z).sqrt() + Vec3::Z * z
     };
-    let seen = |to: Vec3| dispatch!(Level::new(), simd => blurred(V3::splat(simd, to), F::splat(simd, 0.15))[0]);
+    let seen = |to: Vec3| blurred(V3::splat(narrowest(), to), F::splat(narrowest(), 0.15))[0];
     Harmonics::new((0..COUNT).map(direction).map(|to| (to, seen(to) * 2.0 * TAU / COUNT as f32)))
 });
 

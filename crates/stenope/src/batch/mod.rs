@@ -23,7 +23,7 @@ use crate::{
 /// use stenope::{Batch, RenderOptions};
 ///
 /// let batch = Batch::pictures(["models"], "thumbs/", &RenderOptions::new().size([256, 256]))?;
-/// batch.skip_existing(true).run(|report| println!("{}: {:?}", report.input.display(), report.error))?;
+/// batch.skip_existing(true).run(|report| println!("{}: {:?}", report.file.display(), report.error))?;
 /// # Ok::<(), stenope::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -42,7 +42,7 @@ pub struct Batch {
 #[non_exhaustive]
 pub struct Report {
     /// The model.
-    pub input: PathBuf,
+    pub file: PathBuf,
     /// The files that were written.
     pub outputs: Vec<PathBuf>,
     /// What was repaired, left out, or not visible.
@@ -179,7 +179,7 @@ impl Batch {
     }
 
     fn attempt(&self, job: &Job, guarded: &HashSet<PathBuf>) -> Report {
-        let mut report = Report { input: job.input.clone(), ..Report::default() };
+        let mut report = Report { file: job.input.clone(), ..Report::default() };
         let bug = |_| Err(Error::new(ErrorKind::Unsupported, "Stenope failed on it; this is a bug"));
         report.error =
             catch_unwind(AssertUnwindSafe(|| self.work(job, guarded, &mut report))).unwrap_or_else(bug).err();
@@ -212,7 +212,8 @@ impl Batch {
 
 /// Finds contradictions before any work, unless a scene file's own settings could resolve them.
 fn check_early(inputs: &[PathBuf], options: &RenderOptions, format: Format) -> Result<(), Error> {
-    if inputs.iter().any(|input| weight::is_scene(input)) { Ok(()) } else { options.for_format(format).map(drop) }
+    let may_have_settings = inputs.is_empty() || inputs.iter().any(|input| weight::is_scene(input));
+    if may_have_settings { Ok(()) } else { options.for_format(format).map(drop) }
 }
 
 fn check_guard(output: &Path, guarded: &HashSet<PathBuf>) -> Result<(), Error> {

@@ -32,7 +32,7 @@ impl Batch {
     /// It may come from another batch that has the same options.
     pub fn run_task(&self, Task { input, output }: Task) -> Report {
         let job = Job { input: input.into(), output: output.map_err(|cause| Error::new(ErrorKind::Io, cause)) };
-        let failed = |error| Report { input: job.input.clone(), error: Some(error), ..Report::default() };
+        let failed = |error| Report { file: job.input.clone(), error: Some(error), ..Report::default() };
         crate::machine::in_pool(|| Ok(self.attempt(&job, &HashSet::new()))).unwrap_or_else(failed)
     }
 }

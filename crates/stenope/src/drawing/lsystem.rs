@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use stenope_core::color;
 use stenope_core::glam::{Vec2, Vec3, Vec3Swizzles};
 use stenope_core::{Axis, Image, Limit, Material, Mesh, MeshData, Part, Scene, SceneData};
 use stenope_export::{Ink, brush};
@@ -102,7 +103,7 @@ impl Lsystem {
         let mut mask = vec![0u8; image.pixels().len()];
         for ends in lines {
             brush::sweep(canvas.size, ends, [ink.width / 2.0; 2], |pixel, coverage| {
-                mask[pixel] = mask[pixel].max((coverage * 255.0 + 0.5) as u8)
+                mask[pixel] = mask[pixel].max(color::level(coverage))
             });
         }
         image

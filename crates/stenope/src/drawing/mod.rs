@@ -7,18 +7,21 @@ mod noise;
 mod reel;
 mod tree;
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
 use stenope_core::Image;
+use stenope_core::color;
 
 pub(crate) use self::fit::Fit;
 pub(crate) use self::lsystem::Lsystem;
+pub(crate) use self::noise::Field;
 use self::reel::Reel;
 use crate::files::Failure;
 use crate::machine::in_pool;
-use crate::options::{Canvas, Presets};
+use crate::options::{Canvas, Presets, settings};
 use crate::output::{self, Source};
 use crate::picture::format_of;
 use crate::target::Target;
@@ -59,28 +62,37 @@ pub struct Drawing {
     preset: CanvasOptions,
 }
 
-/// Describes one kind of drawing, for a front end such as a command line.
+/// Describes one kind of drawing. This is internal, and may change in any release.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct DrawingInfo {
-    /// What [`Drawing::from_text`] takes.
     pub name: &'static str,
-    /// What it is.
     pub help: &'static str,
-    /// Its own options, besides those of the canvas.
+    /// Its own, besides those of the canvas.
     pub options: &'static [OptionInfo],
-    /// Whether it is a simulation.
     pub is_simulation: bool,
+    usual: &'static str,
     presets: &'static [(&'static str, &'static str)],
     make: Maker,
 }
 
-type Maker = fn(&[(&str, &str)]) -> Result<Drawing, Error>;
+type Maker = fn(&[(String, String)]) -> Result<Drawing, Error>;
 
 impl DrawingInfo {
-    /// Each preset's name, and the settings that set it apart. The first is the default.
-    pub fn presets(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
-        self.presets.iter().copied()
+    /// Each preset's name, and all its settings. The first is the default.
+    pub fn presets(&self) -> impl Iterator<Item = (&'static str, BTreeMap<&'static str, &'static str>)> {
+        self.presets.iter().map(|&(name, own)| (name, settings(self.usual, own)))
+    }
+
+    /// Those options of the canvas that can change it.
+    pub fn canvas_options(&self) -> impl Iterator<Item = &'static OptionInfo> {
+        let has = |name| self.presets().any(|(_, settings)| settings.contains_key(name));
+        let moves = has("seconds") || self.options.iter().any(|option| option.name == "zoom_to");
+        CanvasOptions::ALL.iter().filter(move |option| match option.name {
+            "background" => has("background"),
+            "seconds" | "fps" => moves,
+            _ => true,
+        })
     }
 }
 
@@ -91,6 +103,7 @@ macro_rules! kind {
             help: $help,
             options: $options::ALL,
             is_simulation: matches!(stringify!($owner).as_bytes(), b"Simulation"),
+            usual: $options::USUAL,
             presets: $options::PRESETS,
             make: |pairs| $owner::$name(&$options::from_text(pairs)?).map(Drawing::from),
         }
@@ -98,7 +111,8 @@ macro_rules! kind {
 }
 
 impl Drawing {
-    /// Every kind.
+    /// Every kind. This is internal, and may change in any release.
+    #[doc(hidden)]
     pub const ALL: &[DrawingInfo] = &[
         kind!(Drawing::tree, TreeOptions, "A tree that forks again and again"),
         kind!(Drawing::lsystem, LsystemOptions, "A curve or a plant that grows by rules"),
@@ -114,7 +128,9 @@ impl Drawing {
     }
 
     /// From a kind's name, and its options' names and values as the command line spells them.
-    pub fn from_text(kind: &str, options: &[(&str, &str)]) -> Result<Self, Error> {
+    /// This is internal, and may change in any release.
+    #[doc(hidden)]
+    pub fn from_text(kind: &str, options: &[(String, String)]) -> Result<Self, Error> {
         let names = || Vec::from_iter(Self::ALL.iter().map(|info| info.name)).join(", ");
         let info = Self::ALL.iter().find(|info| info.name == kind);
         (info.ok_or_else(|| Error::option(format_args!("the kind must be one of {}, not '{kind}'", names())))?.make)(
@@ -144,8 +160,8 @@ impl Drawing {
         })
     }
 
-    /// Draws to a stream, in the options' format or else as PNG, and returns any warnings.
-    pub fn write(&self, out: impl Write + Send, options: &CanvasOptions) -> Result<Vec<String>, Error> {
+    /// Draws to a stream, in the options' format or else as PNG.
+    pub fn write(&self, out: impl Write + Send, options: &CanvasOptions) -> Result<Saved, Error> {
         let format = options.format.unwrap_or(Format::Png);
         in_pool(|| output::write(&mut Reel::new(self, options, format, format.is_movie())?, out))
     }
@@ -178,5 +194,5 @@ impl Canvas {
 
 /// An opaque pixel.
 pub(crate) fn shade(ramp: &stenope_generate::Ramp, share: f32) -> [u8; 4] {
-    ramp.at(share).extend(1.0).to_array().map(|level| (level * 255.0 + 0.5) as u8)
+    color::opaque(ramp.at(share))
 }

@@ -8,18 +8,25 @@ use stenope_generate::noise::Noise;
 use super::{Drawing, Painter, Subject};
 use crate::files::Failure;
 use crate::options::{Canvas, Presets};
-use crate::{Basis, Error, Format, NoiseOptions, Pattern, machine};
+use crate::{Basis, CanvasOptions, Error, Format, NoiseOptions, Pattern, machine};
 
 impl Drawing {
     /// Noise, or a texture that is made of it.
     pub fn noise(options: &NoiseOptions) -> Result<Self, Error> {
-        options.filled().map(|(options, canvas)| Self::new(options, canvas))
+        Field::new(options).map(|(field, canvas)| Self::new(field, canvas))
     }
 }
 
-impl NoiseOptions {
-    pub(crate) fn field(&self) -> Result<(Noise, Ramp), Error> {
-        let (options, _) = self.filled()?;
+/// Noise, and its colours.
+pub(crate) struct Field {
+    pub(crate) noise: Noise,
+    pub(crate) ramp: Ramp,
+    has_sixteen_bits: bool,
+}
+
+impl Field {
+    pub(crate) fn new(options: &NoiseOptions) -> Result<(Self, CanvasOptions), Error> {
+        let (options, canvas) = options.filled()?;
         let [scale, gain, lacunarity] =
             [options.scale, options.gain, options.lacunarity].map(|it| it.unwrap_or_default() as f32);
         let noise = Noise {
@@ -33,22 +40,29 @@ impl NoiseOptions {
             z: options.z.map(|z| z as f32),
             tiles: options.tile == Some(true),
         };
-        Ok((noise, options.palette.unwrap_or_default().ramp()))
+        Ok((
+            Self {
+                noise,
+                ramp: options.palette.unwrap_or_default().ramp(),
+                has_sixteen_bits: options.bits == Some(16),
+            },
+            canvas,
+        ))
     }
 }
 
-impl Subject for NoiseOptions {
+impl Subject for Field {
     fn painter(&self, canvas: Canvas) -> Result<Painter<'_>, Error> {
-        let ((noise, ramp), level) = (self.field()?, machine::level()?);
-        Ok(Box::new(move |_| Ok(noise.draw(canvas.size, &ramp, level))))
+        let level = machine::level()?;
+        Ok(Box::new(move |_| Ok(self.noise.draw(canvas.size, &self.ramp, level))))
     }
 
     fn write(&self, canvas: Canvas, format: Format, out: &mut dyn Write) -> Option<Result<(), Failure>> {
-        (self.bits == Some(16)).then(|| {
+        self.has_sixteen_bits.then(|| {
             if format != Format::Png {
                 return Err(Error::option("only a PNG has 16 bits").into());
             }
-            Ok(stenope_export::heights_png(canvas.size, &self.field()?.0.values(canvas.size, machine::level()?), out)?)
+            Ok(stenope_export::heights_png(canvas.size, &self.noise.values(canvas.size, machine::level()?), out)?)
         })
     }
 }

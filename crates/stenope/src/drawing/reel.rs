@@ -19,7 +19,8 @@ pub(super) struct Reel<'a> {
     painter: Painter<'a>,
     /// The frame that was drawn last.
     shown: Option<(usize, Image)>,
-    is_flat: Option<bool>,
+    /// The last frame is all one colour.
+    is_flat: bool,
 }
 
 impl<'a> Reel<'a> {
@@ -33,7 +34,7 @@ impl<'a> Reel<'a> {
         let (subject, canvas) = (&*drawing.subject, options.settle(&drawing.preset, format)?);
         let film =
             Film { format, size: canvas.size, frames: if has_all { canvas.frames() } else { 1 }, fps: canvas.fps };
-        Ok(Self { subject, canvas, film, painter: subject.painter(canvas)?, shown: None, is_flat: None })
+        Ok(Self { subject, canvas, film, painter: subject.painter(canvas)?, shown: None, is_flat: false })
     }
 }
 
@@ -47,13 +48,13 @@ impl Source for Reel<'_> {
             self.painter = self.subject.painter(self.canvas)?;
         }
         let image = (self.painter)(self.canvas.time_of(frame + self.canvas.frames() - self.film.frames))?;
-        self.is_flat =
-            Some(self.is_flat != Some(false) && image.pixels().iter().all(|pixel| *pixel == image.pixels()[0]));
+        self.is_flat |= frame + 1 == self.film.frames && image.pixels().iter().all(|pixel| *pixel == image.pixels()[0]);
         Ok(&self.shown.insert((frame, image)).1)
     }
 
     fn warnings(&self) -> Vec<String> {
-        Vec::from_iter((self.is_flat == Some(true)).then(|| "the picture is all one colour".into()))
+        let what = if self.film.frames > 1 { "last frame" } else { "picture" };
+        Vec::from_iter(self.is_flat.then(|| format!("the {what} is all one colour")))
     }
 
     fn palette(&mut self) -> Result<Palette, Error> {
@@ -68,9 +69,8 @@ impl Source for Reel<'_> {
         let (canvas, format) = (self.canvas, self.film.format);
         match self.subject.write(canvas, format, out) {
             Some(outcome) => outcome,
-            None if matches!(format, Format::Svg | Format::Glsl) => {
-                Err(Error::option("only a flat L-system has SVG, and no drawing has GLSL").into())
-            }
+            None if format == Format::Svg => Err(Error::option("of the drawings, only a flat L-system has SVG").into()),
+            None if format == Format::Glsl => Err(Error::option("only a model has GLSL").into()),
             None => encode(self.draw(frame)?, format, canvas.columns, out),
         }
     }

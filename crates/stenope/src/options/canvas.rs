@@ -1,6 +1,8 @@
 //! Options that all drawings share.
 
-use super::values::SQUARE;
+use stenope_core::MAX_SIDE;
+
+use super::values::{SQUARE, sides};
 use super::{Color, Format, MAX_FRAMES, rules};
 use crate::{Error, ErrorKind};
 
@@ -42,9 +44,12 @@ impl CanvasOptions {
         } else if preset.background.is_none() && self.background.is_some() {
             return Err(Error::option("this picture has no background"));
         }
-        let [width, height] = self.size.filter(|_| !format.is_text()).or(preset.size).unwrap_or([800; 2]);
+        let [width, height] = sides(self.size.filter(|_| !format.is_text()).or(preset.size).unwrap_or([800; 2]));
+        // A cell of text is twice as high as it is wide.
+        let cells = self.size.filter(|&[_, rows]| format.is_text() && rows != SQUARE);
+        let height = cells.map_or(height, |[columns, rows]| (2 * rows * width).div_ceil(columns).min(MAX_SIDE));
         let canvas = Canvas {
-            size: [width, if height == SQUARE { width } else { height }],
+            size: [width, height],
             columns: self.size.map_or(80, |[columns, _]| columns),
             background: self.background.or(preset.background).map_or([0; 4], |color| color.0),
             seconds: self.seconds.or(preset.seconds).unwrap_or(0.0),

@@ -8,7 +8,7 @@ options! {
     DiceOptions {
         "Roll" {
             /// Table dice, as in 4d6kh3+d20-2. Default: the classic die.
-            notation: String = "DICE";
+            notation: String as impl Into<String> = "DICE";
             /// The values that table dice show, if they were rolled elsewhere.
             result: Vec<u32> = "LIST";
             /// Gives the same roll every time. Default: from the system's random source.
@@ -28,7 +28,7 @@ options! {
             /// Degrees about Z, last. Default: at random.
             roll: f64 = "DEGREES", rules::angle;
             /// Draw the die's own axes.
-            axis: bool;
+            axes: bool;
             /// The ambient term. Default: 0.15.
             ka: f64 = "K", rules::strength;
             /// The diffuse term. Default: 0.85.
@@ -49,8 +49,8 @@ impl DiceOptions {
         let numbers = [self.yaw, self.pitch, self.roll, self.ka, self.kd, self.ks, self.shininess];
         match self.notation {
             None if self.result.is_some() => Err(Error::option("a result needs table dice, as in 3d6")),
-            Some(_) if self.axis == Some(true) || numbers.iter().any(Option::is_some) => {
-                Err(Error::option("angles, axis, ka, kd, ks and shininess apply only to the classic die"))
+            Some(_) if self.axes == Some(true) || numbers.iter().any(Option::is_some) => {
+                Err(Error::option("angles, axes, ka, kd, ks and shininess apply only to the classic die"))
             }
             _ => Ok(()),
         }

@@ -8,7 +8,7 @@ options! {
     TreeOptions {
         "Tree" {
             /// What to start from. The other options change it.
-            preset: String = "NAME";
+            preset: String as impl Into<String> = "NAME";
             /// How many levels of wood it has.
             depth: u32 = "N", rules::within::<1, 24>;
             /// How many branches a fork has, on average.
@@ -40,9 +40,9 @@ options! {
     LsystemOptions {
         "L-system" {
             /// What to start from. The other options change it.
-            preset: String = "NAME";
+            preset: String as impl Into<String> = "NAME";
             /// The string to start from. Without a preset, it starts a system of your own.
-            axiom: String = "SYMBOLS";
+            axiom: String as impl Into<String> = "SYMBOLS";
             /// A rule, as in F=F+F. Several for one symbol are chosen among at random, by weights as in F(0.3)=FF.
             rule: Vec<String> = "RULE";
             /// How often the rules are applied.
@@ -52,7 +52,7 @@ options! {
             /// Where the turtle faces at first: 0 is right, and 90 is up.
             heading: f64 = "DEGREES", rules::within::<-360, 360>;
             /// The symbols that draw a step. Default: FG.
-            draws: String = "SYMBOLS";
+            draws: String as impl Into<String> = "SYMBOLS";
             /// The CSS colour of lines, or of a plant's leaves.
             color: Color = "COLOR";
             /// The width of lines in pixels. Default: what suits their length.
@@ -70,7 +70,7 @@ options! {
     MandelbrotOptions {
         "Fractal" {
             /// What to start from. The other options change it.
-            preset: String = "NAME";
+            preset: String as impl Into<String> = "NAME";
             /// The middle of the picture.
             center: [f64; 2] = "RE,IM", rules::place;
             /// At 1, the picture is 3.5 wide.
@@ -94,7 +94,7 @@ options! {
     NoiseOptions {
         "Noise" {
             /// What to start from. The other options change it.
-            preset: String = "NAME";
+            preset: String as impl Into<String> = "NAME";
             /// perlin, simplex or worley.
             basis: Basis = "BASIS";
             /// fbm, turbulence, marble, wood, clouds or terrain.

@@ -26,7 +26,8 @@ impl Environment {
         let path = path.as_ref();
         let bytes = std::fs::read(path).map_err(|error| Error::io(path, error))?;
         machine::in_pool(|| {
-            let picture = stenope_import::read_panorama(&bytes).map_err(|error| Error::import(error).in_file(path))?;
+            let picture = stenope_import::read_panorama(&bytes, Default::default())
+                .map_err(|error| Error::import(error).in_file(path))?;
             let light = stenope_shade::Environment::Panorama(Panorama::new(picture, machine::level()?).into());
             Ok(Self { light, source: path.canonicalize().ok() })
         })

@@ -12,11 +12,11 @@ options! {
     LoadOptions {
         "Loading" {
             /// Which of a glTF file's scenes to read, by name or by number from 0. Default: the file's own choice.
-            scene: String = "NAME|N";
+            scene: String as impl Into<String> = "NAME|N";
             /// Which of a glTF file's material variants to read, by name or by number from 0. Default: none.
-            variant: String = "NAME|N";
+            variant: String as impl Into<String> = "NAME|N";
             /// The folder in and below which the files that a model names may be read. Default: the model's own.
-            root: PathBuf = "DIR";
+            root: PathBuf as impl Into<PathBuf> = "DIR";
             /// The most triangles, lines and points that a model may draw. Default: 500M.
             max_primitives: u64 = "N", rules::positive;
             /// The most bytes of decoded buffers and textures that a model may hold. Default: 8GiB.

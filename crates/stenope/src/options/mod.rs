@@ -27,7 +27,7 @@ pub use environment::Environment;
 pub use format::Format;
 pub use load::LoadOptions;
 pub use palette::Palette;
-pub(crate) use presets::Presets;
+pub(crate) use presets::{Presets, settings};
 pub use render::RenderOptions;
 pub(crate) use rules::MAX_FRAMES;
 pub use simulation::{ClothOptions, ParticlesOptions, RigidOptions};

@@ -1,39 +1,42 @@
 //! Named starting points, written as options.
 
+use std::collections::BTreeMap;
+
 use super::*;
 use crate::Error;
 
 /// A table of options that has presets.
 pub(crate) trait Presets: Sized {
-    /// Each one's name, and how it differs from the usual settings.
+    /// The settings that all of them start from.
+    const USUAL: &str;
+    /// Each one's name, and how it differs from those.
     const PRESETS: &[(&str, &str)];
 
     /// Checked, and with every gap filled from its preset, which also has a canvas.
     fn filled(&self) -> Result<(Self, CanvasOptions), Error>;
-    fn from_text(pairs: &[(&str, &str)]) -> Result<Self, Error>;
+}
+
+/// Each option's name and text.
+pub(crate) fn settings(usual: &'static str, own: &'static str) -> BTreeMap<&'static str, &'static str> {
+    let mut all = BTreeMap::new();
+    all.extend(usual.split(' ').chain(own.split(' ')).filter_map(|pair| pair.split_once('=')));
+    all
 }
 
 /// `unless` names the option that, when no preset is named, starts from the usual settings alone.
 macro_rules! presets {
     ($($options:ident $(unless $own:ident)?: $usual:literal {$($name:ident: $settings:literal,)*})*) => {$(
         impl Presets for $options {
+            const USUAL: &str = $usual;
             const PRESETS: &[(&str, &str)] = &[$((stringify!($name), $settings)),*];
 
             fn filled(&self) -> Result<(Self, CanvasOptions), Error> {
                 self.check_each()?;
-                let is_own = self.preset.is_none() $(&& self.$own.is_some())? && !stringify!($($own)?).is_empty();
-                let (name, settings) = if is_own { ("", "") } else { find(Self::PRESETS, self.preset.as_deref())? };
-                let (mut preset, mut canvas) = (Self::new(), CanvasOptions::new());
-                for (key, text) in $usual.split(' ').chain(settings.split(' ')).filter_map(|pair| pair.split_once('=')) {
-                    if CanvasOptions::ALL.iter().any(|option| option.name == key) { canvas.set(key, text)? } else { preset.set(key, text)? }
-                }
-                Ok((self.clone().preset(name.into()).or(&preset, |_, _| true), canvas))
-            }
-
-            fn from_text(pairs: &[(&str, &str)]) -> Result<Self, Error> {
-                let mut options = Self::new();
-                pairs.iter().try_for_each(|(name, text)| options.set(name, text))?;
-                Ok(options)
+                let is_own = self.preset.is_none() && [$(self.$own.is_some())?].contains(&true);
+                let (name, own) = if is_own { ("", "") } else { find(Self::PRESETS, self.preset.as_deref())? };
+                let is_canvas = |(name, _): &(&str, &str)| CanvasOptions::ALL.iter().any(|option| option.name == *name);
+                let (canvas, preset): (Vec<_>, _) = settings(Self::USUAL, own).into_iter().partition(is_canvas);
+                Ok((self.clone().preset(name).or(&Self::from_text(&preset)?, |_, _| true), CanvasOptions::from_text(&canvas)?))
             }
         }
     )*};

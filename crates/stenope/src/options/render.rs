@@ -6,7 +6,7 @@ use stenope_raster::{Samples, Settings};
 use stenope_shade::{Look, Phong};
 use stenope_trace::Ground;
 
-use super::values::SQUARE;
+use super::values::{SQUARE, sides};
 use super::{Axis, Background, Color, Environment, Format, Gamma, Hidden, Mode, Shading, Tonemap, View, rules};
 use crate::{Error, Progress, Shader};
 
@@ -63,7 +63,7 @@ options! {
             /// Turn the model once round, in this many frames.
             turntable: u32 = "FRAMES", rules::frames;
             /// Play the file's animation with this name or number.
-            animation: String = "NAME|N";
+            animation: String as impl Into<String> = "NAME|N";
             /// Hold the animation, by default the first, at this moment.
             time: f64 = "SECONDS", rules::not_negative;
             /// Frames a second. Default: 25.
@@ -181,7 +181,7 @@ impl RenderOptions {
     }
 
     pub(crate) fn pixels(&self) -> [u32; 2] {
-        self.size.map_or([1024; 2], |[width, height]| [width, if height == SQUARE { width } else { height }])
+        self.size.map_or([1024; 2], sides)
     }
 
     pub(crate) fn raster_settings(&self) -> Settings {

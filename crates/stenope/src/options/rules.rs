@@ -2,7 +2,7 @@
 
 use stenope_core::MAX_SIDE;
 
-use super::values::SQUARE;
+use super::values::sides;
 use super::{Format, View};
 
 pub(crate) const MAX_FRAMES: u32 = 100_000;
@@ -16,9 +16,8 @@ fn require(holds: bool, rule: &'static str) -> Verdict {
     if holds { Ok(()) } else { Err(rule) }
 }
 
-pub(super) fn size(&[width, height]: &[u32; 2]) -> Verdict {
-    let sides = [width, if height == SQUARE { width } else { height }];
-    require(sides.iter().all(|side| (1..=MAX_SIDE).contains(side)), "from 1 to 16384 pixels a side")
+pub(super) fn size(size: &[u32; 2]) -> Verdict {
+    require(sides(*size).iter().all(|side| (1..=MAX_SIDE).contains(side)), "from 1 to 16384 pixels a side")
 }
 
 pub(super) fn samples(count: &u32) -> Verdict {

@@ -7,7 +7,7 @@ options! {
     ParticlesOptions {
         "Particles" {
             /// What to start from. The other options change it.
-            preset: String = "NAME";
+            preset: String as impl Into<String> = "NAME";
             /// How many there are.
             count: u32 = "N", rules::within::<1, 20000000>;
             /// How fast they are thrown. The room is 800 by 600.
@@ -49,7 +49,7 @@ options! {
     ClothOptions {
         "Cloth" {
             /// What to start from. The other options change it.
-            preset: String = "NAME";
+            preset: String as impl Into<String> = "NAME";
             /// How many points it has along a side.
             points: u32 = "N", rules::within::<3, 512>;
             /// The pull downward, in metres a second squared.
@@ -79,7 +79,7 @@ options! {
     RigidOptions {
         "Bodies" {
             /// What to start from. The other options change it.
-            preset: String = "NAME";
+            preset: String as impl Into<String> = "NAME";
             /// How many discs, rows of boxes, or balls the preset has.
             count: u32 = "N", rules::within::<1, 100000>;
             /// Adds disc X,Y,R or box X,Y,W,H or polygon X,Y,X,Y,X,Y…, then any of velocity=X,Y spin= angle= mass= restitution= friction= fixed. Without a preset, the room of 800 by 600 starts empty.

@@ -21,7 +21,7 @@ macro_rules! options {
         $options:ident {$(
             $group:literal {$(
                 $(#[doc = $help:literal])+
-                $name:ident: $type:ty $(= $value:literal)? $(, $rule:path)?;
+                $name:ident: $type:ty $(as $given:ty)? $(= $value:literal)? $(, $rule:path)?;
             )*}
         )*}
         $($(#[doc = $extra_help:literal])+ and $extra:ident: $extra_type:ty;)*
@@ -50,8 +50,8 @@ macro_rules! options {
             $($(
                 $(#[doc = $help])+
                 #[must_use]
-                pub fn $name(mut self, value: $type) -> Self {
-                    self.$name = Some(value);
+                pub fn $name(mut self, value: options!(@first $($given,)? $type,)) -> Self {
+                    self.$name = Some(value.into());
                     self
                 }
             )*)*
@@ -89,6 +89,13 @@ macro_rules! options {
                 Ok(())
             }
 
+            /// The same for several. This is internal, and may change in any release.
+            #[doc(hidden)]
+            pub fn from_text(pairs: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<Self, $crate::Error> {
+                let mut options = Self::new();
+                pairs.iter().try_for_each(|(name, text)| options.set(name.as_ref(), text.as_ref())).map(|()| options)
+            }
+
             /// Builder methods cannot fail, so their values are checked before use.
             pub(crate) fn check_each(&self) -> Result<(), $crate::Error> {
                 $($($(if let Some(value) = &self.$name {
@@ -99,6 +106,7 @@ macro_rules! options {
             }
         }
     };
+    (@first $first:ty, $($second:ty,)?) => { $first };
     (@maybe) => { None };
     (@maybe $value:literal) => { Some($value) };
 }

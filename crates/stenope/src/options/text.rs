@@ -21,7 +21,7 @@ options! {
             /// How many columns. Default: 80.
             width: u32 = "COLUMNS", rules::columns;
             /// long, short, round, or your own characters from dark to bright. Default: long.
-            ramp: String = "RAMP", rules::ramp;
+            ramp: String as impl Into<String> = "RAMP", rules::ramp;
             /// Give dark the most ink, for paper or a light terminal.
             invert: bool;
             /// Colour the characters.

@@ -92,10 +92,18 @@ impl Parse for [f64; 3] {
 /// The height of a size that was given as one number. For text, it is not the same number again.
 pub(super) const SQUARE: u32 = u32::MAX;
 
+/// A size in pixels.
+pub(super) fn sides([width, height]: [u32; 2]) -> [u32; 2] {
+    [width, if height == SQUARE { width } else { height }]
+}
+
 impl Parse for [u32; 2] {
     fn parse(text: &str) -> Result<Self, String> {
         let square = || list(text, &[]).map(|[side]| [side, SQUARE]);
-        list(text, &['x', 'X', '×']).or_else(square).ok_or_else(|| "a size, as in 512 or 640x480".into())
+        list(text, &['x', 'X', '×'])
+            .filter(|&[_, height]| height != SQUARE)
+            .or_else(square)
+            .ok_or_else(|| "a size, as in 512 or 640x480".into())
     }
 }
 
@@ -135,6 +143,8 @@ choices! {
 
 choices! {
     /// An axis of the file's space.
+    #[derive(serde::Serialize)]
+    #[serde(rename_all = "lowercase")]
     Axis => stenope_core::Axis {
         /// As up: the front is +Z.
         X,
@@ -180,6 +190,12 @@ choices! {
         Srgb,
         /// Nothing is decoded or encoded, as in textbooks.
         None,
+    }
+}
+
+impl std::fmt::Display for Axis {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
     }
 }
 
@@ -283,6 +299,10 @@ impl Color {
 
 impl Parse for Color {
     fn parse(text: &str) -> Result<Self, String> {
+        // A program that writes 0xff0000 as a number would get the colour #16711680.
+        if text.trim().parse::<u32>().is_ok() && !text.trim().starts_with('0') {
+            return Err("a CSS colour, with # before hexadecimal digits".into());
+        }
         let color = csscolorparser::parse(text).map_err(|_| "a CSS colour, such as teal or #30c040")?;
         Ok(Self(color.clamp().to_rgba8()))
     }
@@ -316,5 +336,13 @@ impl Parse for Background {
         }
         // CSS has `transparent` as a colour.
         Color::parse(text).map(Self::Color).map_err(|form| format!("transparent, env, or {form}"))
+    }
+}
+
+impl FromStr for Background {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        from_str(text)
     }
 }

@@ -7,7 +7,7 @@ use stenope_generate::noise::Noise;
 use super::Fault;
 use super::entry::Entry;
 use super::settings::apply;
-use crate::drawing::Lsystem;
+use crate::drawing::{Field, Lsystem};
 use crate::{Error, LsystemOptions, NoiseOptions, machine};
 
 pub(super) fn plant(object: Entry) -> Result<MeshData, Fault> {
@@ -18,7 +18,7 @@ pub(super) fn plant(object: Entry) -> Result<MeshData, Fault> {
 }
 
 pub(super) fn terrain(object: Entry) -> Result<MeshData, Fault> {
-    let (noise, ramp) = field(object.get("noise"), NoiseOptions::new().preset("terrain".into()), object)?;
+    let (noise, ramp) = field(object.get("noise"), NoiseOptions::new().preset("terrain"), object)?;
     Ok(noise.terrain(
         object.number_or("detail", 256.0) as u32,
         &ramp,
@@ -34,7 +34,9 @@ pub(super) fn texture(table: Entry) -> Result<Image, Fault> {
 
 fn field(table: Option<Entry>, mut options: NoiseOptions, owner: Entry) -> Result<(Noise, Ramp), Fault> {
     table.into_iter().try_for_each(|table| apply(table, NoiseOptions::ALL, |name, text| options.set(name, text)))?;
-    options.field().map_err(|error| refusal(table.unwrap_or(owner), &error))
+    Field::new(&options)
+        .map(|(field, _)| (field.noise, field.ramp))
+        .map_err(|error| refusal(table.unwrap_or(owner), &error))
 }
 
 fn refusal(entry: Entry, error: &Error) -> Fault {

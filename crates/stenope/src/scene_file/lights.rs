@@ -11,6 +11,7 @@ use super::{Builder, Fault, transform};
 
 impl Builder<'_> {
     pub(super) fn add_light(&mut self, light: Entry) -> Result<(), Fault> {
+        self.doubt_levels(light, &["color"]);
         let position = light.vector_or("position", DVec3::ZERO);
         let aim = || {
             (light.vector_or("target", DVec3::ZERO) - position)

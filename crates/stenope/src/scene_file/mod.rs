@@ -14,7 +14,7 @@ mod transform;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use stenope_core::{Image, Mesh, Scene, SceneData};
@@ -71,8 +71,7 @@ pub(crate) fn read(
         return Err(Error::new(ErrorKind::InvalidFile, "a scene file has no scenes or variants to choose from"));
     }
     let text = encoding_rs::UTF_8.decode(bytes).0;
-    let table = DeTable::parse(&text)
-        .map_err(|error| Fault::new(error.span().unwrap_or_default(), error.message()).shown_in(&text))?;
+    let table = DeTable::parse(&text).map_err(|error| Fault::of_syntax(&error, &text).shown_in(&text))?;
     let document = toml::Spanned::new(0..0, DeValue::Table(table.into_inner()));
     let mut builder = Builder::new(Entry(&document), folder, options.limits());
     let settings = builder.build().map_err(|fault| fault.shown_in(&text))?;
@@ -88,7 +87,10 @@ impl<'a> Builder<'a> {
 
     fn build(&mut self) -> Result<RenderOptions, Fault> {
         match self.root.get("version") {
-            None => return Err(self.root.fault("a scene file must start with version = 1")),
+            None => {
+                let first = self.root.pairs().first().map(|(key, _)| key.span()).unwrap_or_default();
+                return Err(Fault::new(first, "a scene file must start with version = 1"));
+            }
             Some(version) if version.number() > VERSION => {
                 return Err(Fault {
                     kind: ErrorKind::Unsupported,
@@ -114,7 +116,28 @@ impl<'a> Builder<'a> {
             }
         };
         let bytes = self.folder.map_or(&NoFiles as &dyn Files, |folder| folder).read(path.as_ref(), &reserve);
-        Ok((bytes.map_err(|error| name.failure(error))?, path))
+        let advice = || match self.folder.and_then(|folder| folder.look_for(&path)) {
+            _ if path.contains(char::is_control) => "; in a path, write / and not \\".into(),
+            Some(found) if found != path.as_ref() as &Path => format!("; did you mean {found:?}?"),
+            _ => String::new(),
+        };
+        let fault = |error| name.failure(error);
+        Ok((bytes.map_err(fault).map_err(|fault| Fault { cause: fault.cause + &advice(), ..fault })?, path))
+    }
+
+    /// Three numbers are linear light, which may well be above 1, but hardly in whole numbers that fit a byte.
+    fn doubt_levels(&mut self, table: Entry, keys: &[&str]) {
+        for (key, color) in keys.iter().filter_map(|key| Some((key, table.get(key)?))) {
+            let levels = color.numbers::<3>();
+            if levels.iter().all(|&level| level.fract() == 0.0 && level < 256.0)
+                && levels.iter().any(|&level| level > 32.0)
+            {
+                let [red, green, blue] = levels.map(|level| level as u8);
+                self.warnings.push(format!(
+                    "{key} = {levels:?} is light far brighter than white, which is 1; for levels up to 255, write \"#{red:02x}{green:02x}{blue:02x}\""
+                ));
+            }
+        }
     }
 
     fn spend(&mut self, bytes: usize) {
@@ -129,6 +152,29 @@ impl<'a> Builder<'a> {
 impl Fault {
     fn new(span: Range<usize>, cause: impl ToString) -> Self {
         Self { span, kind: ErrorKind::InvalidFile, cause: cause.to_string() }
+    }
+
+    /// The parser's words lead astray for the commonest slips.
+    fn of_syntax(error: &toml::de::Error, text: &str) -> Self {
+        let span = error.span().unwrap_or_default();
+        let (before, after) = text.split_at(text.floor_char_boundary(span.start));
+        let line = [before.rsplit('\n').next(), after.lines().next()].map(Option::unwrap_or_default).concat();
+        let value = line.split_once('=').map_or("", |(_, value)| value.split('#').next().unwrap_or("").trim());
+        let is_number = |word: &str| word.parse::<f64>().is_ok();
+        let cause = match value.strip_prefix('[').map(|list| list.trim_end_matches(']')) {
+            _ if line.contains(['“', '”', '‘', '’']) => "quotes must be straight, as in \"text\"",
+            Some(list) if list.split_whitespace().all(is_number) && list.contains(' ') => {
+                "a list's items need commas between them"
+            }
+            None if value.contains(',') && is_number(&value.replace(',', ".")) => {
+                "a number needs a point and not a comma, as in 0.2"
+            }
+            None if is_number(value) && value.contains('.') => {
+                "a number needs a digit on each side of its point, as in 0.2"
+            }
+            _ => error.message(),
+        };
+        Self::new(span, cause)
     }
 
     /// With the line's number, and as much of it as is near the place.

@@ -35,14 +35,15 @@ impl Builder<'_> {
     }
 
     fn sky(&mut self, sky: Entry) -> Result<Light, Fault> {
+        self.doubt_levels(sky, &["color", "bottom", "top"]);
         let strength = sky.number_or("strength", 1.0) as f32;
         let gradient = |ends: [Vec3; 2]| Ok(Light::Gradient(ends.map(|end| end * strength)));
         match (sky.light("color"), sky.light("bottom"), sky.light("top"), sky.get("file")) {
             (Some(color), None, None, None) => gradient([color; 2]),
             (None, Some(bottom), Some(top), None) => gradient([bottom, top]),
             (None, None, None, Some(file)) => {
-                let mut picture =
-                    stenope_import::read_panorama(&self.read(file)?.0).map_err(|error| file.failure(error))?;
+                let mut picture = stenope_import::read_panorama(&self.read(file)?.0, self.limits)
+                    .map_err(|error| file.failure(error))?;
                 picture.pixels_mut().as_flattened_mut().iter_mut().for_each(|value| *value *= strength);
                 Ok(Light::Panorama(Panorama::new(picture, machine::level().map_err(|error| file.fault(error))?).into()))
             }

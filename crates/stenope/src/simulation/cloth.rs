@@ -1,5 +1,6 @@
 //! `sim cloth`. Each frame is an ordinary scene.
 
+use stenope_core::color;
 use stenope_core::glam::{DAffine3, DVec3, Vec3};
 use stenope_core::{Image, Limit, Material, Mesh, MeshData, Node, Part, Scene, SceneData, Topology, VertexColors};
 use stenope_generate::shapes;
@@ -98,9 +99,7 @@ fn sheet(cloth: &Cloth, color: Vec3) -> MeshData {
     MeshData {
         positions: cloth.positions.iter().map(|it| it.to_array()).collect(),
         normals: points.clone().map(|point| cloth.normal(point).into()).collect(),
-        colors: Some(VertexColors::Srgb(
-            points.map(|point| stripe(point).extend(1.0).to_array().map(|level| (level * 255.0) as u8)).collect(),
-        )),
+        colors: Some(VertexColors::Srgb(points.map(|point| color::opaque(stripe(point))).collect())),
         indices: squares
             .flat_map(|point| [0, columns, columns + 1, 0, columns + 1, 1].map(|corner| point + corner))
             .collect(),

@@ -6,6 +6,7 @@ mod particles;
 mod rigid;
 
 use serde::Serialize;
+use stenope_core::Image;
 use stenope_simulate::cloth::Cloth;
 use stenope_simulate::particles::Swarm;
 use stenope_simulate::rigid::World;
@@ -117,11 +118,11 @@ impl Simulation {
     pub fn step(&mut self) {
         match &mut self.solver {
             Solver::Particles(swarm, _) => {
-                // It was made in the same pool.
-                let _ = in_pool(|| {
+                let step = |swarm: &mut Swarm| {
                     swarm.step();
                     Ok(())
-                });
+                };
+                in_pool(|| step(swarm)).expect("there were threads when it was made");
             }
             Solver::Cloth(cloth, _) => cloth.step(),
             Solver::Rigid(world, _) => world.step(),
@@ -164,18 +165,29 @@ impl From<Simulation> for Drawing {
 
 impl Subject for Simulation {
     fn painter(&self, canvas: Canvas) -> Result<Painter<'_>, Error> {
-        if let Solver::Particles(swarm, options) = &self.solver {
-            return Ok(particles::painter(swarm.clone(), options, canvas));
+        /// Runs a copy of the solver, and draws that.
+        fn filming<'a, T: Clone + 'a>(
+            solver: &T,
+            (step, length): (fn(&mut T), f64),
+            draw: impl Fn(&T) -> Result<Image, Error> + 'a,
+        ) -> Painter<'a> {
+            let (mut solver, mut steps) = (solver.clone(), 0);
+            Box::new(move |seconds| {
+                let wanted = (seconds / length).round() as u64;
+                (std::mem::replace(&mut steps, wanted)..wanted).for_each(|_| step(&mut solver));
+                draw(&solver)
+            })
         }
-        let mut running = self.clone();
-        Ok(Box::new(move |seconds| {
-            running.run_to(self.time() + seconds);
-            match &running.solver {
-                Solver::Cloth(cloth, options) => cloth::draw(cloth, options, canvas),
-                Solver::Rigid(world, options) => Ok(rigid::draw(world, options, canvas)),
-                Solver::Particles(..) => unreachable!("they have a painter of their own"),
+        let length = self.step_length();
+        Ok(match &self.solver {
+            Solver::Particles(swarm, options) => particles::painter(swarm.clone(), options, canvas),
+            Solver::Cloth(cloth, options) => {
+                filming(cloth, (Cloth::step, length), move |cloth| cloth::draw(cloth, options, canvas))
             }
-        }))
+            Solver::Rigid(world, options) => {
+                filming(world, (World::step, length), move |world| Ok(rigid::draw(world, options, canvas)))
+            }
+        })
     }
 
     fn simulation(&self) -> Option<&Simulation> {

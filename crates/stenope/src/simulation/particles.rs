@@ -1,6 +1,7 @@
 //! `sim particles`. Light gathers on a plate at every step, so trails do not depend on the frame rate.
 
 use rayon::prelude::*;
+use stenope_core::color;
 use stenope_core::glam::{DVec2, Vec2, Vec3};
 use stenope_core::{Image, Limit};
 use stenope_export::brush;
@@ -122,11 +123,7 @@ impl Plate {
                 let light = (light + glow * 0.5) * 0.9 + light.element_sum() * 0.015;
                 let shown = (light / (light + 1.0)).map(f32::sqrt);
                 let alpha = shown.max_element();
-                brush::blend(
-                    pixel,
-                    (shown / alpha).extend(1.0).to_array().map(|level| (level * 255.0 + 0.5) as u8),
-                    alpha,
-                );
+                brush::blend(pixel, color::opaque(shown / alpha), alpha);
             },
         );
         image

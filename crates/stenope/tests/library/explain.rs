@@ -214,7 +214,7 @@ fn a_shader_gets_each_points_place_normal_and_texture() {
     let mut stage = Stage::new();
     let mesh = stage.primitive(&SQUARE, paint([1.0; 4]));
     stage.attribute(mesh, "TEXCOORD_0", &SQUARE.map(|[x, y, _]| [0.5 + x / 4.0, 0.5 - y / 4.0]));
-    let ramp = Texture::new(&Picture::from_fn([256, 1], |[x, _]| [x as u8, 0, 0, 255]), Gamma::None);
+    let ramp = Texture::new(&Picture::from_fn([256, 1], |[x, _]| [x as u8, 0, 0, 255]).unwrap(), Gamma::None);
     let shader = Shader::new(move |at| {
         [at.sample(&ramp)[0], at.position()[1].abs(), at.normal()[2] * at.color()[0] * ramp.at([0.25, 0.0])[0]]
     });

@@ -33,8 +33,7 @@ fn an_animation_is_framed_whole_and_its_end_is_left_to_the_next_loop() {
         "animations",
         json!({ "name": "slide", "samplers": [{ "input": input, "output": output }], "channels": [channel] }),
     );
-    let options =
-        RenderOptions::new().size([200, 100]).view(View::Front).ortho(true).animation("slide".into()).samples(1);
+    let options = RenderOptions::new().size([200, 100]).view(View::Front).ortho(true).animation("slide").samples(1);
     // It goes from −1 to 7, which spans 180 pixels.
     let lefts: Vec<_> =
         frames(&stage.model(), &options.clone().fps(2.0)).iter().map(|frame| extent(frame)[0][0]).collect();
@@ -42,7 +41,7 @@ fn an_animation_is_framed_whole_and_its_end_is_left_to_the_next_loop() {
 
     let held = stage.render(&options.clone().time(1.0).target([0.0; 3]));
     assert_eq!(extent(&held)[0], [154, 189]);
-    assert!(stage.model().render(&options.animation("hop".into())).unwrap_err().to_string().contains("0 \"slide\""));
+    assert!(stage.model().render(&options.animation("hop")).unwrap_err().to_string().contains("0 \"slide\""));
 }
 
 fn npy(path: std::path::PathBuf) -> Vec<[u8; 4]> {

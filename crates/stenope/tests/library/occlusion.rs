@@ -71,7 +71,7 @@ fn a_shadow_starts_at_its_caster_and_ends_where_the_light_clears_it() {
         let options = head_on(Shading::Pbr).env(Environment::NONE);
         for (x, share) in shares(&mut stage, options.clone(), options.no_shadows(true)) {
             let is_right =
-                if (0.04..0.44).contains(&x) { share < 0.03 } else { (-0.02..0.57).contains(&x) || share > 0.97 };
+                if (0.04..0.43).contains(&x) { share < 0.03 } else { (-0.02..0.57).contains(&x) || share > 0.97 };
             assert!(is_right, "{share} at {x} under {lamp}");
         }
     }

@@ -16,7 +16,7 @@ fn a_file_of_version_1_opens_whole_and_looks_as_it_did() {
     let model = Model::open(format!("{KEPT}/everything.toml")).unwrap();
     let info = model.info();
     assert_eq!(
-        (info.format, info.lamps.len(), info.textures.len(), model.sources().len(), &*info.warnings),
+        (info.format, info.lights.len(), info.textures.len(), model.sources().len(), &*info.warnings),
         ("scene", 4, 2, 4, &[][..])
     );
     let kept = Picture::open(format!("{KEPT}/everything.png")).unwrap();
@@ -57,7 +57,7 @@ fn transforms_apply_in_order_from_the_inside_out() {
 fn a_model_is_stood_upright_and_stays_within_the_root() {
     let open = |file: &str| {
         let text = format!("version = 1\nobjects = [{{ type = 'model', file = '{file}', fit = 2 }}]");
-        Model::from_reader(text.as_bytes(), &LoadOptions::new().root(KEPT.into()))
+        Model::from_reader(text.as_bytes(), &LoadOptions::new().root(KEPT))
     };
     let bounds = open("wedge.stl").unwrap().info().bounds.unwrap();
     assert!(
@@ -146,4 +146,18 @@ fn plants_terrain_and_noise_have_the_sizes_that_they_are_given() {
     assert!(plant.triangles == 4 * 12 && (plant.size.unwrap()[1] - 3.0).abs() < 1e-6);
     let land = info("type = 'terrain'\ndetail = 10\nsize = [4, 1, 6]\nmaterial = { texture = { preset = 'marble' } }");
     assert_eq!((land.triangles, land.size.unwrap()[0], land.size.unwrap()[2], land.textures.len()), (200, 4.0, 6.0, 1));
+}
+
+#[test]
+fn common_slips_of_the_hand_get_advice() {
+    for (line, advice) in [
+        ("eye = [0 3 8]", "commas between"),
+        ("fov = 0,2", "a point and not a comma"),
+        ("fov = .2", "a digit on each side"),
+        ("view = “top”", "quotes must be straight"),
+    ] {
+        assert!(refusal(&format!("[camera]\r\n{line} # note\r\n")).contains(advice), "{line}");
+    }
+    assert!(refusal("objects = [{ type = 'model', file = \"a\\fox.glb\" }]").contains("write /"));
+    assert!(scene("sky = { color = [135, 206, 235] }").warnings()[0].contains("#87ceeb"));
 }

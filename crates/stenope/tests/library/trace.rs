@@ -269,3 +269,20 @@ fn a_stopped_picture_is_saved_under_another_name() {
             && difference(&partial, &whole, 3..4) < 1.0
     );
 }
+
+#[test]
+fn a_back_face_is_culled_behind_a_clear_pane_too() {
+    let mut stage = crate::stage::Stage::new();
+    let at = |z: f32, turn: f32| crate::stage::SQUARE.map(|[x, y, _]| [x * turn, y, z]);
+    let glow = |color: [f64; 3]| serde_json::json!({ "emissiveFactor": color });
+    let clear = serde_json::json!({
+        "pbrMetallicRoughness": { "metallicFactor": 0, "roughnessFactor": 0 },
+        "extensions": { "KHR_materials_transmission": { "transmissionFactor": 1 } },
+    });
+    stage.primitive(&at(1.0, 1.0), clear);
+    stage.primitive(&at(0.0, -1.0), glow([1.0, 0.0, 0.0]));
+    stage.primitive(&at(-1.0, 1.0), glow([0.0, 1.0, 0.0]));
+    let options = RenderOptions::new().size([9; 2]).view(stenope::View::Front).mode(Mode::Trace).samples(16);
+    let [red, green, ..] = stage.render(&options).pixels()[40];
+    assert!(green > 200 && red < green - 30, "{red}, {green}");
+}

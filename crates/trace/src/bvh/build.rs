@@ -155,7 +155,7 @@ impl<'a> Group<'a> {
             // The sum has no room for a fraction, so its last bits are the nearest whole number.
             let (middle, low) = (extent.middle(), self.middles.0);
             std::array::from_fn::<_, 4, _>(|i| {
-                ((middle[i] - low[i]) * scales[i] - 0.4999 + 12_582_912.0).to_bits() as usize % BINS
+                ((middle[i] - low[i]) * scales[i] - 0.4999 + stenope_core::simd::SHIFTER).to_bits() as usize % BINS
             })
         };
         let fill = |items: &[Item]| {

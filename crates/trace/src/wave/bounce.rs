@@ -1,13 +1,12 @@
 //! What happens where paths meet a surface: they take up its glow, aim at the lights, and go on in a new direction.
 
-use std::f32::consts::FRAC_1_PI;
 use std::num::NonZeroU32;
 
 use fearless_simd_macros::simd;
 use stenope_core::glam::Vec3;
 use stenope_core::simd::*;
 use stenope_core::{Limit, each, unroll};
-use stenope_shade::{Arrival, Bsdf, Opacity};
+use stenope_shade::{Bsdf, Opacity};
 
 use super::shadows::Beams;
 use super::{Path, Shot, Wave, trust};
@@ -82,8 +81,9 @@ impl Wave {
                 random.simd_ge(alpha).to_bitmask()
             }
         };
-        for lane in set_bits((points.from_behind & lanes.bounces.simd_eq(0)).to_bitmask() & lanes.live) {
-            passing |= u64::from(shot.world.placed[points.sources[lane][0] as usize].is_culled) << lane;
+        for lane in set_bits(points.from_behind.to_bitmask() & lanes.live) {
+            let is_sight = self.paths[usize::from(lanes.paths[lane])].is_sight;
+            passing |= u64::from(is_sight && shot.world.placed[points.sources[lane][0] as usize].is_culled) << lane;
         }
         self.next.extend(set_bits(passing & lanes.live).map(|lane| self.paths[usize::from(lanes.paths[lane])]));
         lanes.live &= !passing;
@@ -188,6 +188,7 @@ impl Wave {
                 density: bounce.density[lane],
                 behind: 0.0,
                 bounces: path.bounces + 1,
+                is_sight: path.is_sight && is_straight >> lane & 1 == 1,
                 ..*path
             };
             if is_straight >> lane & 1 == 1 {
@@ -197,34 +198,6 @@ impl Wave {
                     NonZeroU32::new(points.materials[lane] as u32 + 1).filter(|_| from_behind >> lane & 1 == 0);
             }
             self.next.push(next);
-        }
-    }
-
-    /// Sends rays from the ground to the lamps and the sky, and notes how much light they would bring if none were blocked.
-    #[simd]
-    #[inline(never)]
-    pub(super) fn light_ground<S: Simd>(&mut self, simd: S, shot: &Shot, some: &[u16]) {
-        let Some(ground) = &shot.ground else { return };
-        let (up, zero) = (V3::splat(simd, ground.up.as_vec3()), F::splat(simd, 0.0));
-        let (paths, mut from) = (|| some.iter().map(|&index| &self.paths[usize::from(index)]), up);
-        paths()
-            .enumerate()
-            .for_each(|(lane, path)| from.set_lane(lane, path.ray.origin + path.ray.direction * path.hit.distance));
-        let random = self.sampler(simd, paths().map(|path| path.sample)).pair(4 * self.step + 1);
-        let direction = up.tilted(random[0].sqrt(), (1.0 - random[0]).sqrt(), random[1]);
-        let ((radiance, rival), density) = (shot.lighting.sky(direction), direction.dot(up).at_least(1e-6) * FRAC_1_PI);
-        let by_chance = Arrival { direction, distance: zero + f32::INFINITY, light: radiance / density, density };
-        let aimed = [shot.lighting.sample_lamps(&from, random[0]), shot.lighting.sample_sky(simd, random)];
-        for (arrival, rival) in aimed.iter().flatten().map(|arrival| (arrival, None)).chain([(&by_chance, Some(rival))])
-        {
-            let matte = arrival.direction.dot(up).at_least(0.0) * FRAC_1_PI;
-            let light = arrival.light * (matte * trust(arrival.density, rival.unwrap_or(matte)));
-            // Glass lets it all through unbent, since the floor cannot show more light than it had.
-            let beams = Beams::new(from, from, zero, &Arrival { density: zero, ..*arrival });
-            for (lane, path) in paths().enumerate().filter(|&(lane, _)| light.sum()[lane] > 0.0) {
-                self.samples[usize::from(path.sample)].albedo += light.lane(lane);
-                self.shadows.push(&beams, lane, light.lane(lane), path.sample);
-            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The paths of one tile, followed step by step together.
 
 mod bounce;
+mod floor;
 mod shadows;
 mod sorter;
 
@@ -25,7 +26,7 @@ use crate::{Ground, Settings, World};
 /// With this many for each pixel, a wave's memory stays in a core's cache.
 pub(crate) const MOST_SAMPLES: u32 = 16;
 /// How many see-through surfaces a ray may pass.
-const MOST_LAYERS: u32 = 128;
+const MOST_LAYERS: u32 = 1024;
 
 /// All that a picture is traced from.
 pub(crate) struct Shot<'a> {
@@ -52,6 +53,8 @@ struct Path {
     behind: f32,
     /// The material that it is inside, if that absorbs.
     medium: Option<std::num::NonZeroU32>,
+    /// It is still the camera's straight line of sight.
+    is_sight: bool,
     sample: u16,
     bounces: u16,
 }
@@ -134,6 +137,7 @@ impl Wave {
                 density: 0.0,
                 behind: 0.0,
                 medium: None,
+                is_sight: true,
                 sample,
                 bounces: 0,
             }));
