@@ -137,9 +137,9 @@ impl<'a, 'p> Canvas<'a, 'p> {
 
     /// After all its stamps have been written.
     #[inline(always)]
-    pub(crate) fn finish(&mut self) {
+    pub(crate) fn finish<S: Simd>(&mut self, simd: S) {
         if let Pixels::Bytes(window) = &mut self.pixels {
-            window.store_all(&self.stamps);
+            window.store_all(simd, &self.stamps);
         }
     }
 

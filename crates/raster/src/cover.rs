@@ -1,4 +1,4 @@
-//! Which samples of a tile a triangle covers, and at what depth.
+//! Which samples of a tile a triangle of any size covers, and at what depth.
 //!
 //! An edge function is exact in 64 bits. With the fill rule's bias applied, dropping its subpixel bits keeps its sign
 //! at every pixel, and what remains fits 32 bits across a tile that the edge crosses.

@@ -130,12 +130,7 @@ fn interpolate<S: Simd>(
             notes.numbers("weights", &step.weights);
         }
         if needs.normal {
-            let length = if view.perspective { inverse_sqrt(x * x + y * y + 1.0) } else { F::splat(simd, 0.0) };
-            at.to_eye = if view.perspective {
-                V3 { x: -x * length, y: -y * length, z: length }
-            } else {
-                V3::splat(simd, Vec3::Z)
-            };
+            at.to_eye = V3 { x: -x, y: -y, z: F::splat(simd, 1.0) };
             at.has_normal = mesh.is_lit();
         }
         at.color = None;
@@ -145,7 +140,7 @@ fn interpolate<S: Simd>(
         if needs.normal {
             at.normal = match &patch.flat {
                 Some(normal) => *normal,
-                None => patch.unit_normal(patch.normal.at(weights), view, source),
+                None => patch.normal.at(weights).transform(&source.normal_to_view),
             };
         }
         if needs.position {
@@ -164,6 +159,14 @@ fn interpolate<S: Simd>(
         if mesh.colors.is_some() {
             let color = unroll!(channel in [0, 1, 2, 3] => patch.color[channel].at(weights));
             at.color = Some(Rgba { rgb: V3::truncate(color), alpha: color[3] });
+        }
+    }
+    for (step, at) in steps.iter().zip(&mut *fragments).filter(|_| needs.normal) {
+        let (patch, V3 { x, y, .. }) = (&patches[step.patch], at.to_eye);
+        let z = inverse_sqrt(x * x + y * y + 1.0);
+        at.to_eye = if view.perspective { V3 { x: x * z, y: y * z, z } } else { V3::splat(simd, Vec3::Z) };
+        if patch.flat.is_none() {
+            at.normal = patch.unit_normal(at.normal, view, source);
         }
     }
     for (step, at) in steps.iter().zip(fragments).filter(|_| needs.tangents) {

@@ -26,6 +26,7 @@ mod layers;
 mod paint;
 mod passes;
 mod patch;
+mod queue;
 pub mod record;
 pub mod reference;
 mod setup;

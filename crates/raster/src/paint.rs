@@ -1,7 +1,7 @@
 //! Shades what is visible in one tile: once for each triangle in each pixel, weighted by the samples that it holds.
 //!
-//! A stamp that mostly shows one instance is shaded where it lies. All else waits in a queue for its instance,
-//! so that edges and specks fill whole vectors too. Blended layers go first, from the nearest back.
+//! A stamp that mostly shows one instance is shaded where it lies. All else waits in a queue for its instance.
+//! Blended layers go first, from the nearest back.
 
 use fearless_simd_macros::simd;
 use stenope_core::simd::*;
@@ -10,10 +10,11 @@ use stenope_shade::{Needs, Opacity, Rgba, Shader};
 
 use crate::canvas::Canvas;
 use crate::effects::Effects;
-use crate::grid::{PIXEL, STAMPS, STAMPS_ACROSS, Samples, centres};
-use crate::interpolate::{Interpolator, Sites};
+use crate::grid::{STAMPS, STAMPS_ACROSS, TILE, centres};
+use crate::interpolate::Interpolator;
 use crate::layers::Layers;
 use crate::patch::Source;
+use crate::queue::{ABREAST, Queue, filled};
 use crate::record::Witness;
 use crate::shelf::Shelf;
 use crate::sums::{Lie, Spots, Sums};
@@ -24,30 +25,6 @@ use crate::visibility::{EMPTY, Plane, Visibility};
 const ENOUGH_LANES: u32 = 12;
 /// How many instances can have a queue at once.
 const QUEUES: usize = 16;
-/// How many vectors are shaded together, step by step.
-const ABREAST: usize = 4;
-
-/// Fragments of one instance that wait to be shaded.
-struct Queue<'a, S: Simd> {
-    source: Source<'a>,
-    /// Those that do not fill a vector yet.
-    ids: [i32; 2 * LANES],
-    spots: [i32; 2 * LANES],
-    length: usize,
-    /// The first `vectors` of these are ready.
-    sites: [Sites<S>; ABREAST],
-    goals: [Goal<S>; ABREAST],
-    vectors: usize,
-    /// Its triangles in this tile are on the shelf.
-    is_stocked: bool,
-}
-
-/// Where a vector's colours go.
-#[derive(Clone, Copy)]
-struct Goal<S: Simd> {
-    spots: Spots<S>,
-    lie: Lie,
-}
 
 /// The memory of a painter that later frames use again.
 #[derive(Default)]
@@ -74,7 +51,8 @@ pub(crate) struct Painter<'a, 'p, S: Simd, W> {
     queues: Vec<Queue<'a, S>>,
     /// The queue that was used last, and most likely is next.
     latest: usize,
-    evictions: usize,
+    /// How many this tile has opened. Which fragments share a vector must not depend on the tiles before it.
+    opened: usize,
 }
 
 impl<'a, 'p, S: Simd, W: Witness> Painter<'a, 'p, S, W> {
@@ -101,28 +79,28 @@ impl<'a, 'p, S: Simd, W: Witness> Painter<'a, 'p, S, W> {
             colors: [Rgba { rgb: V3::grey(zero), alpha: zero }; ABREAST],
             queues: Vec::with_capacity(QUEUES),
             latest: 0,
-            evictions: 0,
+            opened: 0,
         }
     }
 
-    /// Paints the canvas's tile.
+    /// Paints the canvas's tile, and empties its planes.
     #[simd]
-    pub(crate) fn paint(&mut self, simd: S, visibility: &Visibility) {
+    pub(crate) fn paint(&mut self, simd: S, visibility: &mut Visibility) {
         let (tile, samples, layers) = (self.canvas.tile, self.view.samples.offsets().len(), &visibility.layers);
         self.origin = self.view.origin_of(tile);
         self.sums.start(samples, layers.is_used);
         self.shelf.clear();
         visibility.few().unwrap_or_default().clone_into(&mut self.few);
-        self.queues.iter_mut().for_each(|queue| queue.is_stocked = false);
+        self.opened = 0;
         if layers.is_used {
             self.paint_layers(simd, layers, tile.stamps().filter(|&stamp| layers.veil(stamp, samples)).collect());
         }
         let mut unfinished = Vec::with_capacity(STAMPS);
-        let [right, bottom] = tile.last_stamp();
+        let ([right, bottom], empty) = (tile.last_stamp(), Plane::empty(self.view));
         for row in 0..bottom + 1 {
             self.canvas.expect(row);
             let first = row * STAMPS_ACROSS;
-            let stamps = visibility.planes[first * samples..].chunks_exact(samples);
+            let stamps = visibility.planes[first * samples..].chunks_exact_mut(samples);
             for (stamp, planes) in (first..first + right + 1).zip(stamps) {
                 if layers.veil(stamp, samples) {
                     if self.sums.is_open(stamp) {
@@ -131,18 +109,23 @@ impl<'a, 'p, S: Simd, W: Witness> Painter<'a, 'p, S, W> {
                     unfinished.push(stamp);
                 } else if !self.paint_whole(simd, stamp, planes) {
                     self.sums.clear(stamp);
-                    self.paint_in_pieces(simd, stamp, planes);
+                    if !self.paint_four(simd, stamp, planes) {
+                        self.paint_in_pieces(simd, stamp, planes);
+                    }
                     unfinished.push(stamp);
                 }
+                // Here, the wait for memory hides behind the shading.
+                planes.iter_mut().for_each(|plane| *plane = empty);
             }
         }
+        visibility.emptied_to = (tile.area() == TILE * TILE).then_some(self.view.far_depth);
         self.flush_all(simd);
         for stamp in unfinished {
             let total = self.sums.total(simd, stamp);
             self.witness.total(stamp, &total);
             self.canvas.blend(simd, stamp, &total);
         }
-        self.canvas.finish();
+        self.canvas.finish(simd);
     }
 
     #[inline(never)]
@@ -180,16 +163,42 @@ impl<'a, 'p, S: Simd, W: Witness> Painter<'a, 'p, S, W> {
             self.canvas.clear_stamp(simd, stamp);
             return true;
         }
-        if self.queues.is_empty() || !self.belongs(self.latest, ids).all_true() {
+        if !self.in_latest(ids).all_true() {
             // Indexing one lane would make the compiler take the vector apart.
             self.latest = self.queue_for(simd, ids.reduce_min());
-            if !self.belongs(self.latest, ids).all_true() {
+            if !self.in_latest(ids).all_true() {
                 return false;
             }
         }
         let all = (1 << planes.len()) - 1;
         let spots = Spots((lane_numbers(simd) + (stamp * LANES) as i32) << 16 | all);
         self.push(self.latest, ids, spots, Lie::Whole(stamp));
+        true
+    }
+
+    /// The usual case of `paint_in_pieces`, without its branches: four samples, all of the latest instance.
+    #[inline(always)]
+    fn paint_four(&mut self, simd: S, stamp: usize, planes: &[Plane]) -> bool {
+        let [a, b, c, d] = planes else { return false };
+        let ids = unroll!(plane in [a, b, c, d] => I::simd_from(simd, plane.id.0));
+        let [lowest, highest] = [
+            ids[0].at_most(ids[1]).at_most(ids[2].at_most(ids[3])),
+            ids[0].at_least(ids[1]).at_least(ids[2].at_least(ids[3])),
+        ];
+        if !(self.in_latest(lowest) & self.in_latest(highest)).all_true() {
+            return false;
+        }
+        let pixels = (lane_numbers(simd) + (stamp * LANES) as i32) << 16;
+        let spots = unroll!(own in [0, 1, 2, 3] => {
+            let bits = unroll!(other in [0, 1, 2, 3] => ids[own].simd_eq(ids[other]).to_vector() & (1 << other));
+            pixels | bits[0] | bits[1] | bits[2] | bits[3]
+        });
+        unroll!(sample in [1, 2, 3] => {
+            let is_first = (spots[sample] & ((1 << sample) - 1)).simd_eq(0);
+            self.queues[self.latest].add(is_first, ids[sample], spots[sample])
+        });
+        self.push(self.latest, ids[0], Spots(spots[0]), Lie::OnStamp(stamp));
+        self.drain_if_full(simd, self.latest);
         true
     }
 
@@ -209,35 +218,32 @@ impl<'a, 'p, S: Simd, W: Witness> Painter<'a, 'p, S, W> {
             }
             seen |= held;
             while waiting.any_true() {
-                if self.queues.is_empty() || !(waiting & self.belongs(self.latest, ids)).any_true() {
+                if !(waiting & self.in_latest(ids)).any_true() {
                     self.latest = self.queue_for(simd, waiting.select(ids, I::splat(simd, EMPTY)).reduce_min());
                 }
-                let lanes = waiting & self.belongs(self.latest, ids);
+                let lanes = waiting & self.in_latest(ids);
                 waiting ^= lanes;
                 if lanes.to_bitmask().count_ones() < ENOUGH_LANES {
-                    self.enqueue(self.latest, lanes, ids, pixels | held);
+                    self.queues[self.latest].add(lanes, ids, pixels | held);
+                    self.drain_if_full(simd, self.latest);
                 } else {
-                    self.push(
-                        self.latest,
-                        filled(lanes, ids),
-                        Spots(pixels | held & lanes.to_vector()),
-                        Lie::OnStamp(stamp),
-                    );
+                    let spots = Spots(pixels | held & lanes.to_vector());
+                    self.push(self.latest, filled(lanes, ids), spots, Lie::OnStamp(stamp));
                 }
             }
         }
     }
 
+    /// The lanes that belong in the latest queue.
     #[inline(always)]
-    fn belongs(&self, queue: usize, ids: I<S>) -> Mask<S> {
-        let range = &self.queues[queue].source.draw.ids;
-        ids.simd_gt(range.start - 1) & ids.simd_lt(range.end)
+    fn in_latest(&self, ids: I<S>) -> Mask<S> {
+        if self.opened == 0 { Mask::splat(ids.simd, false) } else { self.queues[self.latest].owns(ids) }
     }
 
     /// The queue of the instance that a triangle belongs to.
     #[inline(always)]
     fn queue_for(&mut self, simd: S, id: i32) -> usize {
-        match self.queues.iter().position(|queue| queue.source.draw.ids.contains(&id)) {
+        match self.queues.iter().take(self.opened).position(|queue| queue.source.draw.ids.contains(&id)) {
             Some(queue) => queue,
             None => self.open_queue(simd, id),
         }
@@ -245,40 +251,29 @@ impl<'a, 'p, S: Simd, W: Witness> Painter<'a, 'p, S, W> {
 
     #[inline(never)]
     fn open_queue(&mut self, simd: S, id: i32) -> usize {
+        let index = self.opened % QUEUES;
+        self.opened += 1;
+        if let Some(queue) = self.queues.get_mut(index).filter(|queue| queue.source.draw.ids.contains(&id)) {
+            // It is left from the last tile.
+            queue.is_stocked = false;
+            return index;
+        }
         let draw = self.view.draw(self.view.instance_of(id));
         let needs = self.shader.needs(draw.material_index);
-        let needs = Needs { position: needs.position || W::IS_WATCHING, ..needs };
-        let source = Source::new(draw, self.view, needs);
-        if self.queues.len() < QUEUES {
-            let zero = F::splat(simd, 0.0);
-            let goal = Goal { spots: Spots(zero.bitcast()), lie: Lie::Scattered(0) };
-            self.queues.push(Queue {
-                source,
-                ids: [0; 2 * LANES],
-                spots: [0; 2 * LANES],
-                length: 0,
-                sites: [Sites { ids: I::splat(simd, 0), place: [zero; 2] }; ABREAST],
-                goals: [goal; ABREAST],
-                vectors: 0,
-                is_stocked: false,
-            });
-            return self.queues.len() - 1;
+        let source = Source::new(draw, self.view, Needs { position: needs.position || W::IS_WATCHING, ..needs });
+        if index == self.queues.len() {
+            self.queues.push(Queue::new(simd, source));
+        } else {
+            self.flush(simd, index);
+            (self.queues[index].source, self.queues[index].is_stocked) = (source, false);
         }
-        let oldest = self.evictions % QUEUES;
-        self.evictions += 1;
-        self.flush(simd, oldest);
-        (self.queues[oldest].source, self.queues[oldest].is_stocked) = (source, false);
-        oldest
+        index
     }
 
     #[inline(always)]
-    fn enqueue(&mut self, index: usize, lanes: Mask<S>, ids: I<S>, spots: I<S>) {
-        let queue = &mut self.queues[index];
-        ids.compress(lanes).store_slice(&mut queue.ids[queue.length..][..LANES]);
-        spots.compress(lanes).store_slice(&mut queue.spots[queue.length..][..LANES]);
-        queue.length += lanes.to_bitmask().count_ones() as usize;
-        if queue.length >= LANES {
-            self.take_vector(ids.simd, index);
+    fn drain_if_full(&mut self, simd: S, index: usize) {
+        if self.queues[index].loose >= ABREAST * LANES {
+            self.drain(simd, index, self.queues[index].loose / LANES * LANES);
         }
     }
 
@@ -290,34 +285,27 @@ impl<'a, 'p, S: Simd, W: Witness> Painter<'a, 'p, S, W> {
     /// Shades all that is in a queue.
     #[inline(always)]
     fn flush(&mut self, simd: S, index: usize) {
-        self.take_vector(simd, index);
+        self.drain(simd, index, self.queues[index].loose);
         if self.queues[index].vectors > 0 {
             self.shade(simd, index);
         }
     }
 
-    /// Makes a vector of a queue's loose fragments, if it has any.
+    /// Makes vectors of the first so many of a queue's loose fragments.
     #[simd]
-    fn take_vector(&mut self, simd: S, index: usize) {
-        let queue = &mut self.queues[index];
-        let count = queue.length.min(LANES);
-        if count == 0 {
-            return;
+    #[inline(never)]
+    fn drain(&mut self, simd: S, index: usize, count: usize) {
+        for start in (0..count).step_by(LANES) {
+            let (ids, spots, lie) = self.queues[index].loose_vector(simd, start);
+            self.push(index, ids, spots, lie);
         }
-        let live = lane_numbers(simd).simd_lt(count as i32);
-        let [ids, spots] = unroll!(values in [&mut queue.ids, &mut queue.spots] => {
-            let first = I::from_slice(simd, &values[..LANES]);
-            values.copy_within(LANES.., 0);
-            first
-        });
-        queue.length -= count;
-        self.push(index, filled(live, ids), Spots(spots), Lie::Scattered(count));
+        self.queues[index].forget(count);
     }
 
     #[inline(always)]
     fn push(&mut self, index: usize, ids: I<S>, spots: Spots<S>, lie: Lie) {
         let queue = &mut self.queues[index];
-        (queue.sites[queue.vectors].ids, queue.goals[queue.vectors]) = (ids, Goal { spots, lie });
+        (queue.sites[queue.vectors].ids, queue.goals[queue.vectors]) = (ids, (spots, lie));
         queue.vectors += 1;
         // A witness takes one vector's notes at a time.
         if queue.vectors == ABREAST || W::IS_WATCHING {
@@ -336,10 +324,10 @@ impl<'a, 'p, S: Simd, W: Witness> Painter<'a, 'p, S, W> {
             *is_stocked = true;
         }
         let mut counts = [F::splat(simd, 0.0); ABREAST];
-        for ((site, goal), count) in sites.iter_mut().zip(&goals[..*vectors]).zip(&mut counts) {
-            match goal.lie {
+        for ((site, &(spots, lie)), count) in sites.iter_mut().zip(&goals[..*vectors]).zip(&mut counts) {
+            match lie {
                 Lie::Whole(stamp) => site.place = centres(simd, self.origin, stamp),
-                _ => (site.place, *count) = amid(goal.spots, self.view.samples, self.origin),
+                _ => (site.place, *count) = spots.amid(self.view.samples, self.origin),
             }
         }
         let shelf = Some(&*self.shelf).filter(|_| *is_stocked);
@@ -350,39 +338,11 @@ impl<'a, 'p, S: Simd, W: Witness> Painter<'a, 'p, S, W> {
         let colors = &mut self.colors[..fragments.len()];
         self.shader.shade(simd, source.draw.material_index, self.effects, fragments, colors, self.witness);
         let blended = source.draw.opacity == Opacity::Blended;
-        for ((color, goal), count) in colors.iter().zip(goals).zip(&counts) {
-            match goal.lie {
+        for ((color, &(spots, lie)), count) in colors.iter().zip(&*goals).zip(&counts) {
+            match lie {
                 Lie::Whole(stamp) => self.canvas.fill(stamp, color.rgb),
-                lie => _ = self.witness.number("share", self.sums.add(color, blended, goal.spots, *count, lie)),
+                _ => _ = self.witness.number("share", self.sums.add(color, blended, spots, *count, lie)),
             }
         }
     }
-}
-
-/// Lanes that are not in use get the triangle of one that is.
-#[inline(always)]
-fn filled<S: Simd>(lanes: Mask<S>, ids: I<S>) -> I<S> {
-    if lanes.all_true() {
-        return ids;
-    }
-    lanes.select(ids, I::splat(ids.simd, lanes.select(ids, I::splat(ids.simd, EMPTY)).reduce_min()))
-}
-
-/// The middle of each fragment's samples, which is on its triangle, and how many they are.
-#[inline(always)]
-fn amid<S: Simd>(spots: Spots<S>, samples: Samples, origin: [f32; 2]) -> ([F<S>; 2], F<S>) {
-    // A count of 5 bits and two sums of 12 bits share a lane.
-    let mut packed = I::splat(spots.0.simd, 0);
-    for (sample, [x, y]) in samples.offsets().iter().enumerate() {
-        packed += spots.hold(sample) & (1 << 24 | y << 12 | x);
-    }
-    let count: F<S> = (packed >> 24).to_float();
-    let scale = 1.0 / (count * PIXEL as f32).at_least(1.0);
-    // A pixel's index is, from the top: 4 bits each for its stamp's row and column, and 2 each for its own.
-    let pixel = [(spots.0 >> 18) & 60 | (spots.0 >> 16) & 3, (spots.0 >> 22) & 60 | (spots.0 >> 18) & 3];
-    let place = unroll!(axis in [0, 1] => {
-        let within = ((packed >> (12 * axis as u32)) & 0xfff).to_float::<F<S>>() * scale;
-        pixel[axis].to_float::<F<S>>() + origin[axis] + within
-    });
-    (place, count)
 }

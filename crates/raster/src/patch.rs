@@ -74,6 +74,8 @@ pub(crate) struct Patch<S: Simd> {
     pub(crate) ids: I<S>,
     /// Where they are on the shelf.
     pub(crate) records: I<S>,
+    /// The lowest and the highest of `ids`.
+    pub(crate) ends: [i32; 2],
     indices: [I<S>; 3],
     /// In the mesh's own space.
     corners: Spread<V3<S>>,
@@ -142,6 +144,7 @@ impl<S: Simd> Patch<S> {
         Self {
             ids,
             records: ids,
+            ends: [0; 2],
             indices: [ids; 3],
             corners: Spread(vectors),
             position: Spread(vectors),
@@ -200,7 +203,7 @@ impl<S: Simd> Patch<S> {
         if !source.needs.normal || source.draw.mesh.normals.is_empty() {
             self.flat = Some(first);
         } else if ((a[0] | a[1] | a[2] | b[0] | b[1] | b[2]) << 1).simd_eq(0).all_true() {
-            self.flat = Some(self.unit_normal(first, view, source));
+            self.flat = Some(self.unit_normal(first.transform(&source.normal_to_view), view, source));
         }
     }
 
@@ -214,13 +217,12 @@ impl<S: Simd> Patch<S> {
         self.handedness = F::splat(side.simd, 1.0).copysign(corners[0][3]) * side;
     }
 
-    /// From the mesh's space to the view's. The face's normal stands in for one that is zero or not finite.
+    /// Of one in view space. The face's normal stands in for one that is zero or not finite.
     #[inline(always)]
     pub(crate) fn unit_normal(&self, normal: V3<S>, view: &View, source: &Source) -> V3<S> {
-        let normal = normal.transform(&source.normal_to_view);
         let length_squared = normal.dot(normal);
         let usable = length_squared.simd_gt(1e-20) & length_squared.simd_lt(f32::INFINITY);
-        let normal = normal * (self.side * inverse_sqrt(length_squared));
+        let normal = normal * (self.side / length_squared.sqrt());
         if usable.all_true() { normal } else { V3::select(usable, normal, face_normals(self.ids, view, source)) }
     }
 

@@ -1,6 +1,6 @@
 //! The triangles of one tile, each fetched and brought into view space once, however many stamps show it.
 //!
-//! Reading one back takes a third as long as that work. It gives the same bits, so nothing depends on what is here.
+//! Reading one back takes half as long as that work. It gives the same bits, so nothing depends on what is here.
 
 use fearless_simd_macros::simd;
 use stenope_core::simd::*;
@@ -118,17 +118,34 @@ impl Shelf {
         view: &View,
         source: &Source,
     ) -> u64 {
+        // Most vectors of large triangles have only one or two, which need no gathering.
+        let mut crowded = 0;
         for index in set_bits(wanted) {
+            let patch = &mut patches[index];
+            patch.ends = [patch.ids.reduce_min(), patch.ids.reduce_max()];
+            crowded |=
+                u64::from(!(patch.ids.simd_eq(patch.ends[0]) | patch.ids.simd_eq(patch.ends[1])).all_true()) << index;
+        }
+        for index in set_bits(crowded) {
             patches[index].records =
                 gather(bytemuck::cast_slice(&self.starts), patches[index].ids & (SLOTS as i32 - 1));
         }
+        let length = record_length(source);
         for index in set_bits(wanted) {
             let patch = &mut patches[index];
-            let mut records = Records::new(&self.groups, patch.records, record_length(source));
-            let is_found = for_groups!(&mut *patch, source, |index, values| {
-                let found = records.group(simd, index);
-                unroll!(i in [0, 1, 2, 3] => *values[i] = found[i])
-            });
+            let is_found = if crowded >> index & 1 == 1 {
+                let mut records = Records::new(&self.groups, patch.records, length);
+                for_groups!(&mut *patch, source, |index, values| {
+                    let found = records.group(simd, index);
+                    unroll!(i in [0, 1, 2, 3] => *values[i] = found[i])
+                })
+            } else {
+                let [low, high] = unroll!(i in [0, 1] => &self.groups[self.starts[patch.ends[i] as usize % SLOTS] as usize..][..length]);
+                let is_low = patch.ids.simd_eq(patch.ends[0]);
+                for_groups!(&mut *patch, source, |index, values| {
+                    unroll!(i in [0, 1, 2, 3] => *values[i] = is_low.select(F::splat(simd, low[index][i]), F::splat(simd, high[index][i])))
+                })
+            };
             if is_found {
                 patch.find_flat(simd, view, source);
                 wanted ^= 1 << index;

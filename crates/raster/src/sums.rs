@@ -4,10 +4,10 @@
 
 use fearless_simd_macros::simd;
 use stenope_core::simd::*;
-use stenope_core::unroll;
+use stenope_core::{Limit, unroll};
 use stenope_shade::Rgba;
 
-use crate::grid::{STAMPS, Stamp};
+use crate::grid::{PIXEL, STAMPS, Samples, Stamp};
 
 /// The fixed-point value of one.
 const UNIT: f32 = (1 << 20) as f32;
@@ -21,6 +21,25 @@ impl<S: Simd> Spots<S> {
     #[inline(always)]
     pub(crate) fn hold(self, sample: usize) -> I<S> {
         self.0 << (31 - sample as u32) >> 31
+    }
+
+    /// The middle of each fragment's samples, which is on its triangle, and how many they are.
+    #[inline(always)]
+    pub(crate) fn amid(self, samples: Samples, origin: [f32; 2]) -> ([F<S>; 2], F<S>) {
+        // A count of 5 bits and two sums of 12 bits share a lane.
+        let mut packed = I::splat(self.0.simd, 0);
+        for (sample, [x, y]) in samples.offsets().iter().enumerate() {
+            packed += self.hold(sample) & (1 << 24 | y << 12 | x);
+        }
+        let count: F<S> = (packed >> 24).to_float();
+        let scale = 1.0 / (count * PIXEL as f32).at_least(1.0);
+        // A pixel's index is, from the top: 4 bits each for its stamp's row and column, and 2 each for its own.
+        let pixel = [(self.0 >> 18) & 60 | (self.0 >> 16) & 3, (self.0 >> 22) & 60 | (self.0 >> 18) & 3];
+        let place = unroll!(axis in [0, 1] => {
+            let within = ((packed >> (12 * axis as u32)) & 0xfff).to_float::<F<S>>() * scale;
+            pixel[axis].to_float::<F<S>>() + origin[axis] + within
+        });
+        (place, count)
     }
 }
 

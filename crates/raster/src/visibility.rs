@@ -19,6 +19,7 @@ use crate::{cutout, stroke};
 /// The number of no triangle. It is above all others, so that it loses every tie.
 pub(crate) const EMPTY: i32 = i32::MAX;
 
+/// With more primitives in a tile, too few stamps show each for the shelf to pay.
 const MOST_LISTED: usize = 4 * STAMPS;
 
 /// One sample of each pixel of a stamp.
@@ -28,10 +29,19 @@ pub(crate) struct Plane {
     pub(crate) id: Stamp<i32>,
 }
 
+impl Plane {
+    #[inline(always)]
+    pub(crate) fn empty(view: &View) -> Self {
+        Self { depth: Stamp([view.far_depth.to_bits() as i32; LANES]), id: Stamp([EMPTY; LANES]) }
+    }
+}
+
 /// Stamp after stamp, one plane for each sample.
 #[derive(Default)]
 pub(crate) struct Visibility {
     pub(crate) planes: Vec<Plane>,
+    /// The far depth, if that is all that the planes hold.
+    pub(crate) emptied_to: Option<f32>,
     pub(crate) layers: Layers,
     /// Every primitive that may show, unless there are more than `MOST_LISTED`.
     listed: Vec<i32>,
@@ -98,9 +108,10 @@ impl Visibility {
     #[simd]
     pub(crate) fn draw<S: Simd>(&mut self, simd: S, view: &View, tile: Rect, entries: &[Entry]) {
         let samples = view.samples.offsets().len();
-        self.planes.clear();
-        let empty = Plane { depth: Stamp([view.far_depth.to_bits() as i32; LANES]), id: Stamp([EMPTY; LANES]) };
-        self.planes.resize(STAMPS * samples, empty);
+        if self.emptied_to.take() != Some(view.far_depth) || self.planes.len() != STAMPS * samples {
+            self.planes.clear();
+            self.planes.resize(STAMPS * samples, Plane::empty(view));
+        }
         self.layers.clear(self.planes.len());
         self.listed.clear();
 

@@ -1,6 +1,7 @@
 //! A picture cut into tiles that threads can write at the same time.
 
-use stenope_core::simd::{LANES, prefetch};
+use fearless_simd::u8x64;
+use stenope_core::simd::*;
 use stenope_core::unroll;
 
 use crate::grid::{Rect, STAMP, STAMPS_ACROSS, Stamp, TILE};
@@ -55,21 +56,6 @@ impl<T: Copy> Window<'_, T> {
     }
 
     #[inline(always)]
-    pub(crate) fn store_all(&mut self, stamps: &[Stamp<T>]) {
-        for (rows, stamps) in self.rows.chunks_mut(SIDE).zip(stamps.as_chunks::<STAMPS_ACROSS>().0) {
-            for (y, row) in rows.iter_mut().enumerate().take(SIDE) {
-                let (pieces, rest) = row.as_chunks_mut::<SIDE>();
-                if let Some(last) = stamps.get(pieces.len()) {
-                    rest.copy_from_slice(&last.0[y * SIDE..][..rest.len()]);
-                }
-                for (piece, stamp) in pieces.iter_mut().zip(stamps) {
-                    *piece = stamp.0.as_chunks().0[y];
-                }
-            }
-        }
-    }
-
-    #[inline(always)]
     pub(crate) fn store(&mut self, stamp: usize, pixels: &[T; LANES]) {
         let (x, y) = (stamp % STAMPS_ACROSS * SIDE, stamp / STAMPS_ACROSS * SIDE);
         let pixels = pixels.as_chunks::<SIDE>().0;
@@ -82,6 +68,34 @@ impl<T: Copy> Window<'_, T> {
                 for (row, pixels) in self.rows[y..].iter_mut().zip(pixels) {
                     row[x..].iter_mut().zip(pixels).for_each(|(to, from)| *to = *from);
                 }
+            }
+        }
+    }
+}
+
+impl Window<'_, [u8; 4]> {
+    /// Four stamps side by side become four rows of one vector each.
+    #[inline(always)]
+    pub(crate) fn store_all<S: Simd>(&mut self, simd: S, stamps: &[Stamp<[u8; 4]>]) {
+        if self.tile.area() < TILE * TILE {
+            let [right, bottom] = self.tile.last_stamp();
+            for row in (0..bottom + 1).map(|row| row * STAMPS_ACROSS) {
+                (row..row + right + 1).for_each(|stamp| self.store(stamp, &stamps[stamp].0));
+            }
+            return;
+        }
+        for (rows, stamps) in self.rows.as_chunks_mut::<SIDE>().0.iter_mut().zip(stamps.as_chunks::<STAMPS_ACROSS>().0)
+        {
+            for (line, four) in stamps.as_chunks::<SIDE>().0.iter().enumerate() {
+                let [a, b, c, d] = unroll!(i in [0, 1, 2, 3] => {
+                    let (upper, lower) = I::simd_from(simd, bytemuck::cast::<_, [i32; LANES]>(four[i].0)).split();
+                    let ((first, second), (third, fourth)) = (upper.split(), lower.split());
+                    [first, second, third, fourth]
+                });
+                unroll!(y in [0, 1, 2, 3] => {
+                    let joined = a[y].combine(b[y]).combine(c[y].combine(d[y]));
+                    joined.bitcast::<u8x64<S>>().store_slice(rows[y][line * LANES..][..LANES].as_flattened_mut())
+                });
             }
         }
     }
