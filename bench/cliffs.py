@@ -43,6 +43,12 @@ def workloads(folder: Path) -> Iterator[tuple[str, Path, str]]:
     yield "The same, shuffled", ply(folder / "shuffled.ply", vertices, random.permutation(faces)), "1920x1080"
     yield "The same, at 4K", easy, "3840x2160"
     yield "As many, 100 pixels long", ply(folder / "thin.ply", *torus(25, SIDE * SIDE // 25)), "1920x1080"
+    woods = [
+        f'type = "torus", center = [{3 * (i % 4)}, 0, {3 * (i // 4)}], '
+        f'material = {{ texture = {{ preset = "wood", seed = {i} }}, repeat = 2, clearcoat = 1 }}'
+        for i in range(12)
+    ]
+    yield "12 textured, coated rings", scene(folder / "woods.toml", woods), "1920x1080"
     boxes = [f'type = "box", size = 0.6, center = [{i % 200}, 0, {i // 200}]' for i in range(40_000)]
     yield "40,000 instances of a box", scene(folder / "boxes.toml", boxes), "1920x1080"
     veils = [f'type = "plane", center = [0, {i / 40}, 0], material = {{ alpha = 0.15 }}' for i in range(16)]

@@ -52,9 +52,13 @@ def fields(path, value):
 
 def json_output():
     with tempfile.TemporaryDirectory() as folder:
+        # This seed has animations, cameras and variants, and its buffer after it.
+        rigged, seed = Path(folder, "rigged.gltf"), (ROOT / "fuzz/seeds/gltf/rigged.gltf").read_bytes()
+        for path, content in zip((rigged, rigged.with_name("a")), seed.split(b"\n=== a\n"), strict=True):
+            path.write_bytes(content)
         small = ["-s", "16", "-o", f"{folder}/out.png"]
         commands = [
-            ["info", KNOT], ["info", ROOT / "fuzz/seeds/gltf/rigged.gltf"], ["info", SCENE],
+            ["info", KNOT], ["info", rigged], ["info", SCENE],
             ["render", KNOT, *small], ["bench", KNOT, *small],
             ["explain", KNOT, "--pixel", "9,9", "-s", "16"],
             ["dice", "--seed", "1", *small], ["dice", "d6"], ["draw", "tree", *small], ["ascii", small[-1]],
@@ -98,7 +102,9 @@ def javascript():
         yield from (
             f"{name}: {line.strip()}"
             for line in text.splitlines()
-            if re.search(r"\w", line) and not line.startswith("import") and not (name == "engine" and "function" in line)
+            if re.search(r"\w", line)
+            and not line.startswith("import")
+            and not (name == "engine" and "function" in line)
         )
 
 

@@ -24,14 +24,14 @@ async function bot(t, config = {}, locale = "zh-CN") {
   return { app, ask };
 }
 
-const expected = (options) => `data:image/png;base64,${Buffer.from(stenope.dice(options).picture().encode()).toString("base64")}`;
+const expected = (options) => `data:image/png;base64,${Buffer.from(stenope.dice(null, options).picture().encode()).toString("base64")}`;
 
 test("the classic reply, with the top face", async (t) => {
   const { ask } = await bot(t);
   const { text, picture } = await ask("骰子 30 20 10");
   assert.match(text, /^⏱️ 渲染耗时: \d+ms\n🎯 偏航Yaw \/ 俯仰Pitch \/ 翻滚Roll: 30° \/ 20° \/ 10°\n🎲 最面向镜头面: 1点\n🔝 朝上的面: 2点\n📐 正对程度: 歪的有点多了（偏转 36°）$/);
   assert.ok(picture === expected({ yaw: 30, pitch: 20, roll: 10 }));
-  assert.ok((await ask("dice -a -30 20 -0.5 --ka 0.3 --diffuse 0.5 -p 8")).picture === expected({ yaw: -30, pitch: 20, roll: -0.5, axis: true, ka: 0.3, kd: 0.5, shininess: 8 }));
+  assert.ok((await ask("dice -a -30 20 -0.5 --ka 0.3 --diffuse 0.5 -p 8")).picture === expected({ yaw: -30, pitch: 20, roll: -0.5, axes: true, ka: 0.3, kd: 0.5, shininess: 8 }));
   assert.match((await ask("dice --help")).text, /--md-steps/);
 });
 

@@ -52,7 +52,11 @@ impl Listing {
         }
         // Its letters were lost, so it is found only if it could be no other.
         let outline = names::outline(&family);
-        let mut files = self.0.iter().filter(|(name, _)| names::outline(name) == outline).flat_map(|(_, files)| files);
+        let mut files = self
+            .0
+            .iter()
+            .filter(|(name, _)| !name.is_ascii() && names::outline(name) == outline)
+            .flat_map(|(_, files)| files);
         Some(files.next().filter(|_| files.next().is_none())?)
     }
 }

@@ -15,7 +15,7 @@ pub(crate) fn read_file(file: File, path: &Path, most: u64) -> Result<Vec<u8>, E
     let size = file.metadata().map_or(0, |metadata| metadata.len());
     check(size, most)?;
     if size <= 2 * PIECE as u64 {
-        return read(file, most);
+        return read_into(Vec::with_capacity(size as usize), file, most);
     }
     let room = usize::try_from(size).ok().and_then(|length| bytemuck::try_zeroed_vec(length).ok());
     let mut bytes: Vec<u8> = room.ok_or_else(|| failed(io::ErrorKind::OutOfMemory.into()))?;
@@ -29,7 +29,10 @@ pub(crate) fn read_file(file: File, path: &Path, most: u64) -> Result<Vec<u8>, E
 }
 
 pub(crate) fn read(reader: impl Read, most: u64) -> Result<Vec<u8>, Error> {
-    let mut bytes = Vec::new();
+    read_into(Vec::new(), reader, most)
+}
+
+fn read_into(mut bytes: Vec<u8>, reader: impl Read, most: u64) -> Result<Vec<u8>, Error> {
     reader.take(most.saturating_add(1)).read_to_end(&mut bytes).map_err(failed)?;
     check(bytes.len() as u64, most).map(|()| bytes)
 }

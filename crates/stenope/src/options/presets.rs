@@ -64,7 +64,7 @@ presets! {
         bush: "axiom=F rule=F=FF+[+F-F-F]-[-F+F+F] angle=22.5 color=#6b8e23 background=#f5f5dc",
         sierpinski: "axiom=F-G-G rule=F=F-G+F+G-F;G=GG iterations=6 angle=120 heading=60 color=#ff8c00 background=#fff5ee",
         hilbert_curve: "axiom=L rule=L=+RF-LFL-FR+;R=-LF+RFR+FL- iterations=6 heading=0 color=#8a2be2 background=#fafafa",
-        sapling: r"axiom=FFFA rule=A(2)=F[&FLA]/////[&FLA]//////[&FLA];A=F[&FLA]///////[&&FLA];L=[^^~]//////[^^~] iterations=6 angle=23 color=#3f8f2f background=#eef3ea",
+        sapling: r"axiom=FFFA rule=A(2)=F[&FL~A]/////[&FL~A]//////[&FL~A];A=F[&FL~A]///////[&&FL~A];L=[^^~]//////[^^~] iterations=6 angle=23 color=#3f8f2f background=#eef3ea",
     }
     MandelbrotOptions: "size=1200x800 center=-0.5,0 zoom=1 iterations=256 palette=ocean samples=4" {
         basic: "",

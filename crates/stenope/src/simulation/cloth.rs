@@ -73,7 +73,12 @@ pub(super) fn draw(cloth: &Cloth, options: &ClothOptions, canvas: Canvas) -> Res
         add(MeshData { is_sphere: false, ..shapes::sphere(64) }, stone, BALL.0, Vec3::splat(BALL.1))?;
         add(shapes::cylinder(), stone, Vec3::Y * 0.08, Vec3::new(0.22, 0.08, 0.22))?;
     }
-    let (target, distance) = if hanging == Hanging::Ball { (DVec3::Y * 0.75, 5.0) } else { (DVec3::Y * 1.25, 5.9) };
+    let (target, distance) = match hanging {
+        Hanging::Ball => (DVec3::Y * 0.8, 5.9),
+        Hanging::Flag => (DVec3::Y * 1.25, 5.9),
+        // It starts out level, toward the camera.
+        Hanging::Corners => (DVec3::new(0.0, 1.25, 0.6), 6.6),
+    };
     let narrowness = (f64::from(canvas.size[1]) / f64::from(canvas.size[0])).at_least(1.0);
     let eye = target + options.view.unwrap_or_default().turn() * DVec3::Z * distance * narrowness;
     let mode = options.mode.filter(|_| !is_wire).unwrap_or(Mode::Raster);
