@@ -82,6 +82,9 @@ impl Bins {
         let index = (tile.min[1] / TILE * self.columns + tile.min[0] / TILE) as usize;
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
         let own = &self.entries[start..self.ends[index]];
+        if own.is_sorted_by_key(|entry| (entry.blended, !entry.nearest)) {
+            return own.clone_into(entries);
+        }
         // Numbers sort several times as fast as entries do.
         let key = |(entry, index): (&Entry, u64)| {
             u64::from(entry.blended) << 63 | ((!entry.nearest & i32::MAX) as u64) << 32 | index

@@ -61,11 +61,11 @@ impl<const N: usize> Planes<N> {
     /// Draws the stamp whose first pixel is this far from the origin.
     #[inline(always)]
     fn stamp<S: Simd>(&self, ramps: &Ramps<S>, [x, y]: [i32; 2], stamp: usize, target: &mut impl Target) {
-        let moved = unroll!(i in [0, 1, 2] => self.steps[i][0] * x + self.steps[i][1] * y);
-        let sunk = self.slope[0] * x as f32 + self.slope[1] * y as f32;
+        let moved = unroll!(i in [0, 1, 2] => ramps.edges[i] + (self.steps[i][0] * x + self.steps[i][1] * y));
+        let sunk = ramps.depth + (self.slope[0] * x as f32 + self.slope[1] * y as f32);
         for sample in 0..N {
-            let [a, b, c] = unroll!(i in [0, 1, 2] => ramps.edges[i] + (self.edges[sample][i] + moved[i]));
-            let depth = (ramps.depth + (self.depths[sample] + sunk)).bitcast::<I<S>>();
+            let [a, b, c] = unroll!(i in [0, 1, 2] => moved[i] + self.edges[sample][i]);
+            let depth = (sunk + self.depths[sample]).bitcast::<I<S>>();
             target.write(
                 stamp * N + sample,
                 (a | b | c).simd_gt(-1),

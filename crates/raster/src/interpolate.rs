@@ -27,8 +27,8 @@ pub(crate) struct Sites<S: Simd> {
 pub(crate) struct Interpolator<S: Simd, const N: usize> {
     patches: [Patch<S>; N],
     steps: [Step<S>; N],
-    /// The patch to replace next.
-    oldest: usize,
+    /// The patch that was used last.
+    newest: usize,
     pub(crate) fragments: [Fragments<S>; N],
 }
 
@@ -51,7 +51,7 @@ impl<S: Simd, const N: usize> Interpolator<S, N> {
                 |_| Patch::new(simd),
             ),
             steps: [Step { patch: 0, weights: [zero; 2], inverse: zero }; N],
-            oldest: 0,
+            newest: 0,
             fragments: std::array::from_fn(
                 #[inline(always)]
                 |_| Fragments::new(simd),
@@ -62,7 +62,7 @@ impl<S: Simd, const N: usize> Interpolator<S, N> {
     /// Puts those of the triangles that are of the source's instance on the shelf.
     #[inline(always)]
     pub(crate) fn stock(&mut self, shelf: &mut Shelf, ids: &[i32], view: &View, source: &Source) {
-        let patch = &mut self.patches[self.oldest];
+        let patch = &mut self.patches[self.newest];
         shelf.stock(patch.ids.simd, ids, patch, view, source);
     }
 
@@ -78,19 +78,14 @@ impl<S: Simd, const N: usize> Interpolator<S, N> {
     ) -> &mut [Fragments<S>] {
         let (simd, mut in_use, mut stale) = (sites[0].ids.simd, 0_u64, 0);
         for (step, site) in self.steps.iter_mut().zip(sites) {
-            let mut known = 0_u32;
-            for (index, patch) in self.patches.iter().enumerate() {
-                known |= u32::from(patch.ids.simd_eq(site.ids).all_true()) << index;
-            }
-            step.patch = known.trailing_zeros() as usize;
-            if known == 0 {
-                while in_use >> self.oldest & 1 == 1 {
-                    self.oldest = (self.oldest + 1) % N;
+            if !self.patches[self.newest].ids.simd_eq(site.ids).all_true() {
+                while in_use >> self.newest & 1 == 1 {
+                    self.newest = (self.newest + 1) % N;
                 }
-                (step.patch, self.oldest) = (self.oldest, (self.oldest + 1) % N);
-                self.patches[step.patch].ids = site.ids;
-                stale |= 1 << step.patch;
+                self.patches[self.newest].ids = site.ids;
+                stale |= 1 << self.newest;
             }
+            step.patch = self.newest;
             in_use |= 1 << step.patch;
         }
         if let Some(shelf) = shelf.filter(|_| stale != 0) {

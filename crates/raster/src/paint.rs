@@ -10,7 +10,7 @@ use stenope_shade::{Needs, Opacity, Rgba, Shader};
 
 use crate::canvas::Canvas;
 use crate::effects::Effects;
-use crate::grid::{STAMPS, STAMPS_ACROSS, TILE, centres};
+use crate::grid::{STAMPS_ACROSS, TILE, centres};
 use crate::interpolate::Interpolator;
 use crate::layers::Layers;
 use crate::patch::Source;
@@ -46,6 +46,8 @@ pub(crate) struct Painter<'a, 'p, S: Simd, W> {
     origin: [f32; 2],
     /// The primitives that may show in it, or none if they are too many for the shelf.
     few: Vec<i32>,
+    /// The stamps that are shaded in pieces.
+    unfinished: Vec<usize>,
     interpolator: Interpolator<S, ABREAST>,
     colors: [Rgba<S>; ABREAST],
     queues: Vec<Queue<'a, S>>,
@@ -75,6 +77,7 @@ impl<'a, 'p, S: Simd, W: Witness> Painter<'a, 'p, S, W> {
             canvas,
             origin: [0.0; 2],
             few: Vec::new(),
+            unfinished: Vec::new(),
             interpolator: Interpolator::new(simd),
             colors: [Rgba { rgb: V3::grey(zero), alpha: zero }; ABREAST],
             queues: Vec::with_capacity(QUEUES),
@@ -95,7 +98,7 @@ impl<'a, 'p, S: Simd, W: Witness> Painter<'a, 'p, S, W> {
         if layers.is_used {
             self.paint_layers(simd, layers, tile.stamps().filter(|&stamp| layers.veil(stamp, samples)).collect());
         }
-        let mut unfinished = Vec::with_capacity(STAMPS);
+        let mut unfinished = std::mem::take(&mut self.unfinished);
         let ([right, bottom], empty) = (tile.last_stamp(), Plane::empty(self.view));
         for row in 0..bottom + 1 {
             self.canvas.expect(row);
@@ -120,11 +123,12 @@ impl<'a, 'p, S: Simd, W: Witness> Painter<'a, 'p, S, W> {
         }
         visibility.emptied_to = (tile.area() == TILE * TILE).then_some(self.view.far_depth);
         self.flush_all(simd);
-        for stamp in unfinished {
+        for stamp in unfinished.drain(..) {
             let total = self.sums.total(simd, stamp);
             self.witness.total(stamp, &total);
             self.canvas.blend(simd, stamp, &total);
         }
+        self.unfinished = unfinished;
         self.canvas.finish(simd);
     }
 
