@@ -54,14 +54,13 @@ pub fn byte<S: Simd>(words: I<S>, index: u32) -> F<S> {
     ((words >> (8 * index)) & 255).to_float()
 }
 
-/// One over the square root of an ordinary positive number, to about 2 parts in ten million. It leaves the divider free.
+/// One over the square root of an ordinary positive number, to about 1 part in a million. It leaves the divider free.
 #[inline(always)]
 pub fn inverse_sqrt<S: Simd>(x: F<S>) -> F<S> {
-    // Halving the exponent gives a first guess, a tuned step of Newton's a second, and a series the rest.
+    // Halving the exponent gives a first guess, and two tuned steps of Newton's refine it.
     let guess: F<S> = (0x5F1F_FFF9 - (x.bitcast::<I<S>>() >> 1)).bitcast();
     let closer = guess * 0.703_952_25 * (2.389_244_6 - x * guess * guess);
-    let error = 1.0 - x * closer * closer;
-    closer + closer * error * (error * 0.375 + 0.5)
+    closer * (1.500_000_3 - x * 0.5 * closer * closer)
 }
 
 /// The base-2 logarithm of a positive number, to about 5e-6.
@@ -168,7 +167,7 @@ mod tests {
     #[test]
     fn inverse_square_roots_match_division() {
         for value in (-400..400).map(|i| libm::exp2f(i as f32 / 6.7)) {
-            assert!((f64::from(eval!(x = value => inverse_sqrt(x))) * f64::from(value).sqrt() - 1.0).abs() < 2e-7);
+            assert!((f64::from(eval!(x = value => inverse_sqrt(x))) * f64::from(value).sqrt() - 1.0).abs() < 1e-6);
         }
     }
 
