@@ -61,10 +61,15 @@ impl MeshData {
 
 /// The bounding box of some vertices. Four boxes grow side by side, so that no comparison waits for the one before.
 fn bounds_of(positions: &[[f32; 3]], indices: &[u32]) -> Bounds {
+    // Reading on into the next vertex makes this one load. The fourth number is never used.
+    let row = |index: u32| match positions.as_flattened()[3 * index as usize..] {
+        [x, y, z, next, ..] => [x, y, z, next],
+        _ => Vec3::from(positions[index as usize]).extend(0.0).to_array(),
+    };
+    let (fours, rest) = indices.as_chunks::<4>();
     let (mut min, mut max) = (F::splat(narrowest(), f32::INFINITY), F::splat(narrowest(), f32::NEG_INFINITY));
-    for four in indices.chunks(4) {
-        let rows = unroll!(i in [0, 1, 2, 3] => Vec3::from(positions[*four.get(i).unwrap_or(&four[0]) as usize]).extend(0.0).to_array());
-        let rows = F::from_slice(narrowest(), rows.as_flattened());
+    for four in fours.iter().copied().chain(rest.iter().map(|&index| [index; 4])) {
+        let rows = F::from_slice(narrowest(), unroll!(i in [0, 1, 2, 3] => row(four[i])).as_flattened());
         (min, max) = (min.at_most(rows), max.at_least(rows));
     }
     Bounds::around([min, max].iter().flat_map(|rows| rows.as_slice().chunks(4).map(Vec3::from_slice)))

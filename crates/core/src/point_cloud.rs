@@ -4,16 +4,19 @@
 //! small, and gives their spacing and their normals with no search for neighbours. The plane fit follows Hoppe et al.,
 //! "Surface Reconstruction from Unorganized Points", 1992.
 
-use glam::{Mat3, Vec3};
+use glam::Vec3;
 use rayon::slice::ParallelSliceMut;
 
 use crate::bounds::Bounds;
 use crate::mesh_data::{MeshData, VERTICES_PER_TASK};
 use crate::minmax::MinMax;
 use crate::parallel;
+use crate::simd::*;
 
 /// Fewer points than this are taken for markers, not for samples of a surface.
 const MIN_SURFACE_POINTS: usize = 200;
+/// A normal is fitted to this many points before and after its own.
+const HALF_WINDOW: usize = 24;
 /// Three coordinates of this many bits fill a 63-bit Morton code.
 const BITS_PER_AXIS: u32 = 21;
 
@@ -49,14 +52,22 @@ impl MeshData {
 
     /// Gives each sorted point the normal, of either sign, of the plane that best fits its neighbours.
     pub(crate) fn fit_point_normals(&mut self, spacing: f32) {
-        const HALF_WINDOW: usize = 24;
-        let normal = |index: usize| {
-            let neighbours =
-                &self.positions[index.saturating_sub(HALF_WINDOW)..(index + HALF_WINDOW).min(self.positions.len())];
-            let offset = |&neighbour: &[f32; 3]| (Vec3::from(neighbour) - Vec3::from(self.positions[index])) / spacing;
-            least_variance_direction(neighbours.iter().map(offset)).to_array()
-        };
-        self.normals = parallel::from_fn(self.positions.len(), VERTICES_PER_TASK, [0.0; 3], normal);
+        let level = widest();
+        let mut normals = vec![[0.0; 3]; self.positions.len()];
+        parallel::for_each_chunk(&mut normals, VERTICES_PER_TASK, |first, normals| {
+            // Each coordinate gets a row of its own, so that sixteen points' neighbours are one load. Beyond the cloud's
+            // ends, its first and last points repeat.
+            let window = first..first + normals.len() + 2 * HALF_WINDOW + LANES;
+            let point = |index: usize| self.positions[index.saturating_sub(HALF_WINDOW).min(self.positions.len() - 1)];
+            let rows = [0, 1, 2].map(|axis| Vec::from_iter(window.clone().map(|index| point(index)[axis])));
+            for (start, normals) in (0..).step_by(LANES).zip(normals.chunks_mut(LANES)) {
+                dispatch!(level, simd => {
+                    let found = least_variance_directions(simd, &rows, start, spacing);
+                    normals.iter_mut().enumerate().for_each(|(lane, normal)| *normal = found.lane(lane).into());
+                });
+            }
+        });
+        self.normals = normals;
     }
 }
 
@@ -86,25 +97,39 @@ fn spread_bits(bits: u64) -> u64 {
     STEPS.iter().fold(bits, |bits, (shift, mask)| (bits | bits << shift) & mask)
 }
 
-/// The eigenvector of the offsets' weighted covariance that has the smallest eigenvalue. Distant offsets, where the
-/// Morton curve jumps, get next to no weight.
-fn least_variance_direction(offsets: impl Iterator<Item = Vec3>) -> Vec3 {
-    let outer = |v: Vec3, scaled: Vec3| Mat3::from_cols(scaled * v.x, scaled * v.y, scaled * v.z);
-    let mut total = 0.0;
-    let mut sum = Vec3::ZERO;
-    let mut squares = Mat3::ZERO;
-    for offset in offsets {
-        let distance = offset.length_squared() / 6.0;
-        let weight = 1.0 / (1.0 + distance * distance * distance);
-        (total, sum, squares) = (total + weight, sum + offset * weight, squares + outer(offset, offset * weight));
+/// For sixteen points, the eigenvector of their neighbours' weighted covariance that has the smallest eigenvalue. Their
+/// windows in `rows` begin at `start`. Distant neighbours, where the Morton curve jumps, get next to no weight.
+#[inline(always)]
+fn least_variance_directions<S: Simd>(simd: S, rows: &[Vec<f32>; 3], start: usize, spacing: f32) -> V3<S> {
+    macro_rules! points_at {
+        ($index:expr) => {{
+            let [x, y, z] = unroll!(axis in [0, 1, 2] => F::from_slice(simd, &rows[axis][$index..][..LANES]));
+            V3 { x, y, z }
+        }};
+    }
+    let own = points_at!(start + HALF_WINDOW);
+    let zero = V3::splat(simd, Vec3::ZERO);
+    let (mut total, mut sum, mut squares) = (zero.x, zero, [zero; 3]);
+    for index in start..start + 2 * HALF_WINDOW {
+        let offset = (points_at!(index) - own) * (1.0 / spacing);
+        let distance = offset.dot(offset) * (1.0 / 6.0);
+        let weight = 1.0 / (distance * distance * distance + 1.0);
+        let weighted = offset * weight;
+        (total, sum) = (total + weight, sum + weighted);
+        squares = unroll!(i in [0, 1, 2] => squares[i] + weighted * [offset.x, offset.y, offset.z][i]);
     }
     // The cofactor matrix has the inverse's eigenvectors, so its longest column is a good start for one step of inverse
     // iteration.
-    let Mat3 { x_axis: x, y_axis: y, z_axis: z } = squares - outer(sum, sum / total);
+    let [x, y, z] = unroll!(i in [0, 1, 2] => squares[i] - sum / total * [sum.x, sum.y, sum.z][i]);
     let columns = [y.cross(z), z.cross(x), x.cross(y)];
-    let longer = |a: Vec3, b: Vec3| if a.length_squared() > b.length_squared() { a } else { b };
-    let guess = columns.into_iter().fold(Vec3::ZERO, longer).normalize_or_zero();
-    Vec3::from(columns.map(|column| column.dot(guess))).normalize_or_zero()
+    let mut guess = zero;
+    for column in columns {
+        guess = V3::select(column.dot(column).simd_gt(guess.dot(guess)), column, guess);
+    }
+    let guess = guess / guess.dot(guess).sqrt();
+    let normal = V3 { x: columns[0].dot(guess), y: columns[1].dot(guess), z: columns[2].dot(guess) };
+    let length = normal.dot(normal).sqrt();
+    V3::select(length.simd_gt(0.0) & length.simd_lt(f32::INFINITY), normal / length, zero)
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ use self::crease_split::Fan;
 use crate::budget::Reservation;
 use crate::mesh_data::MeshData;
 use crate::parallel;
-use crate::simd::{I, LANES, SimdBase, narrowest};
+use crate::simd::{I, LANES, SimdFrom, dispatch, widest};
 use crate::weld::{position_key, weld};
 
 const ITEMS_PER_TASK: usize = 1 << 13;
@@ -106,7 +106,7 @@ impl MeshData {
         }
         let triangles = self.indices.as_chunks::<3>().0;
         let mut shared = vec![[0.0; 3]; position_count];
-        let memory = Reservation::default();
+        let (memory, level) = (Reservation::default(), widest());
         let splits = parallel::map_chunks_mut(&mut shared, ITEMS_PER_TASK, |first, shared| {
             let heads = &heads[first..][..shared.len()];
             let mut fan = Fan::default();
@@ -116,10 +116,12 @@ impl MeshData {
             for ((shared, heads), found) in
                 groups.filter(|_| smoothing.is_empty() && i32::try_from(links.len()).is_ok())
             {
-                let heads = I::from_fn(narrowest(), |lane| heads.get(lane).map_or(0, |&head| head as i32));
-                let (normals, lanes) = smooth_simd::normals(self, &links, heads);
-                shared.iter_mut().enumerate().for_each(|(lane, normal)| *normal = normals.lane(lane).into());
-                *found = lanes;
+                let heads: [i32; LANES] = std::array::from_fn(|lane| heads.get(lane).map_or(0, |&head| head as i32));
+                *found = dispatch!(level, simd => {
+                    let (normals, lanes) = smooth_simd::normals(self, &links, I::simd_from(simd, heads));
+                    shared.iter_mut().enumerate().for_each(|(lane, normal)| *normal = normals.lane(lane).into());
+                    lanes
+                });
             }
             let rest =
                 shared.iter_mut().zip(heads).enumerate().filter(|(i, _)| found[i / LANES] >> (i % LANES) & 1 == 0);

@@ -19,28 +19,35 @@ pub(super) fn normals<S: Simd>(mesh: &MeshData, links: &[u32], mut link: I<S>) -
     let zero = F::splat(link.simd, 0.0);
     let triangles = mesh.indices.as_chunks::<3>().0;
     let mut is_smooth = link.simd_gt(0);
-    let mut sum = V3::broadcast(zero);
-    let mut first = None;
-    for _ in 0..MAX_VALENCE {
+    let [mut sum, mut at, mut first_normal] = [V3::broadcast(zero); 3];
+    let mut scale = zero;
+    for step in 0..MAX_VALENCE {
         let active = link.simd_gt(0) & is_smooth;
         if !active.any_true() {
             break;
         }
         let corner = (link - 1).at_least(0);
         let triangle = I::simd_from(link.simd, corner.to_array().map(|corner| corner / 3));
-        let ([a, b, c, _], local_corner) =
-            (gather_rows::<S, _, I<S>, 3>(triangles, triangle), corner - triangle - (triangle << 1));
-        let vertex = |[a, b, c]: [I<S>; 3]| local_corner.simd_eq(0).select(a, local_corner.simd_eq(1).select(b, c));
-        let point = |order| V3::truncate(gather_rows(&mesh.positions, vertex(order)));
-        let at = first.map_or_else(|| point([a, b, c]), |(at, _, _)| at);
-        let [out, back] = unroll!(order in [[b, c, a], [c, a, b]] => point(order) - at);
+        let [a, b, c, _] = gather_rows::<S, _, I<S>, 3>(triangles, triangle);
+        let local_corner = corner - triangle - (triangle << 1);
+        let [own, next, previous] = unroll!(order in [[a, b, c], [b, c, a], [c, a, b]] => {
+            local_corner.simd_eq(0).select(order[0], local_corner.simd_eq(1).select(order[1], order[2]))
+        });
+        if step == 0 {
+            at = V3::truncate(gather_rows(&mesh.positions, own));
+        }
+        let [out, back] = unroll!(end in [next, previous] => V3::truncate(gather_rows(&mesh.positions, end)) - at);
         // Edges are measured in lengths of the first edge, so that areas neither vanish nor overflow at any scale.
-        let scale = first.map_or_else(|| 1.0 / (out.x.abs() + out.y.abs() + out.z.abs()), |(_, scale, _)| scale);
+        if step == 0 {
+            scale = 1.0 / (out.x.abs() + out.y.abs() + out.z.abs());
+        }
         let (out, back) = (out * scale, back * scale);
         let cross = out.cross(back);
         let dot = out.dot(back);
         let area = cross.dot(cross).sqrt();
-        let (_, _, first_normal) = *first.get_or_insert_with(|| (at, scale, cross / area));
+        if step == 0 {
+            first_normal = cross / area;
+        }
         let is_well_conditioned = area.simd_gt(dot.abs() * MIN_SINE + 1e-12) & area.simd_lt(1e12);
         is_smooth &= !active | (is_well_conditioned & cross.dot(first_normal).simd_gt(area * COS_HALF_CREASE as f32));
         sum = V3::select(active, sum + cross * (1.0 - dot / (dot.abs() + area)), sum);

@@ -4,7 +4,7 @@ use std::mem::take;
 
 use stenope_core::{Code, MeshData, weld};
 
-use super::header::{Element, Property};
+use super::header::{Element, Property, Scalar};
 use super::rows::{Block, Rows, as_index};
 use crate::colors::{self, NO_COLOR, RawColor};
 use crate::context::Context;
@@ -73,7 +73,29 @@ pub(super) fn read(
         }
         return Ok(Vec::new());
     }
-    parallel::try_map(blocks, |block| read_block(element, &layout, block, vertices))
+    parallel::try_map(blocks, |block| match plain_triangles(&layout, block, vertices) {
+        Some(faces) => Ok(faces),
+        None => read_block(element, &layout, block, vertices),
+    })
+}
+
+/// Reads a block that holds nothing but valid triangles of 32-bit indices, as most binary files do.
+fn plain_triangles(layout: &[(&Property, Role)], block: &Block<impl Rows>, vertices: usize) -> Option<Faces> {
+    let [(Property { length: Some(Scalar::U8), scalar: Scalar::I32 | Scalar::U32, .. }, Role::Corners)] = layout else {
+        return None;
+    };
+    let rows = block.start.little_endian_bytes()?.as_chunks::<13>().0.get(..block.count)?;
+    let triangle = |row: &[u8; 13]| [1, 5, 9].map(|at| u32::from_le_bytes([0, 1, 2, 3].map(|byte| row[at + byte])));
+    let corners = Vec::from_iter(rows.iter().map(triangle)).into_flattened();
+    let highest = corners.iter().fold(0, |highest, &index| index.max(highest));
+    (rows.iter().all(|row| row[0] == 3) && (highest as usize) < vertices.min(i32::MAX as usize)).then(|| Faces {
+        uvs: UniformVec::repeat(None, corners.len()),
+        sizes: UniformVec::repeat(3, rows.len()),
+        colors: UniformVec::repeat(NO_COLOR, rows.len()),
+        fractional_colors: false,
+        textures: UniformVec::repeat(0, rows.len()),
+        corners,
+    })
 }
 
 fn read_block(

@@ -22,6 +22,11 @@ pub(super) trait Rows: Copy + Send + Sync {
 
     fn error(&self, cause: impl Display) -> Error;
 
+    /// The bytes from here on, if the body is binary and little-endian. The usual layouts are read straight from them.
+    fn little_endian_bytes(&self) -> Option<&[u8]> {
+        None
+    }
+
     /// How many values a property has in this row.
     #[inline(always)]
     fn length(&mut self, property: &Property) -> Result<usize, Error> {
@@ -212,6 +217,10 @@ impl<const BIG_ENDIAN: bool> Rows for BinaryRows<'_, BIG_ENDIAN> {
     #[inline(always)]
     fn end_row(&mut self) -> Result<(), Error> {
         Ok(())
+    }
+
+    fn little_endian_bytes(&self) -> Option<&[u8]> {
+        (!BIG_ENDIAN).then_some(self.rest)
     }
 
     fn is_finished(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use stenope_core::{Code, Field, MeshData, VertexColors};
 
-use super::header::{Element, Property};
+use super::header::{Element, Property, Scalar};
 use super::rows::{Block, Rows};
 use crate::colors::{self, NO_COLOR, RawColor};
 use crate::context::Context;
@@ -50,6 +50,15 @@ fn each_row(
     let mut rows = block.start;
     let mut row = Row::default();
     row[COLOR..FIELDS].copy_from_slice(&NO_COLOR.map(f64::from));
+    let are_floats =
+        layout.iter().all(|(property, _)| matches!(property, Property { length: None, scalar: Scalar::F32, .. }));
+    if let Some(bytes) = block.start.little_endian_bytes().filter(|_| are_floats) {
+        for (index, values) in bytes.as_chunks().0.chunks_exact(layout.len()).take(block.count).enumerate() {
+            layout.iter().zip(values).for_each(|(&(_, slot), &value)| row[slot] = f32::from_le_bytes(value).into());
+            visit(index, &row);
+        }
+        return Ok(());
+    }
     for index in 0..block.count {
         for &(property, slot) in layout {
             for _ in 0..rows.length(property)? {
