@@ -1,4 +1,4 @@
-// Calls that do not block. One worker does them in order, and starts with the first.
+// Calls that do not block. Workers start as they are needed, and each does its calls in order.
 import { Camera } from "./camera.js";
 import type { Diagnostic } from "./diagnostic.js";
 import { wasmModule } from "./engine.js";
@@ -10,17 +10,23 @@ import type { LoadOptions, RenderOptions } from "./options.js";
 import { Picture, type Bytes, type Explanation, type Lang, type Written } from "./picture.js";
 import { Remote, spawnInBrowser, type Spawn } from "./worker/remote.js";
 
+/** Each worker has a wasm memory of its own, so even a large machine gets no more. */
+const MAX_WORKERS = 8;
+
 let [spawn, lastId] = [spawnInBrowser, 0];
-let shared: Remote | undefined;
+let cores = globalThis.navigator?.hardwareConcurrency ?? 1;
+let workers: Remote[] = [];
 
 /** @internal */
-export function provideThreads(given: Spawn): void {
-  spawn = given;
+export function provideThreads(given: Spawn, count: number): void {
+  [spawn, cores] = [given, count];
 }
 
+/** The least busy worker. Another starts only when all have work, up to one for each core. */
 function worker(): Remote {
-  if (!shared || shared.failure) shared = new Remote(spawn, wasmModule());
-  return shared;
+  workers = workers.filter((remote) => !remote.failure).sort((one, other) => one.backlog - other.backlog);
+  if (workers[0]?.backlog !== 0 && workers.length < Math.min(cores, MAX_WORKERS)) workers.unshift(new Remote(spawn, wasmModule()));
+  return workers[0];
 }
 
 /** An environment lives in this thread's wasm, so the worker gets its file. */
@@ -36,7 +42,7 @@ function revived<T extends { camera: Camera | null }>(copy: T, prototype: object
 
 const forgotten = new FinalizationRegistry<() => void>((free) => free());
 
-/** A `Model` that lives in the worker. */
+/** A `Model` that lives in a worker. */
 export class AsyncModel {
   readonly #remote: Remote;
   readonly #id: number;
@@ -100,7 +106,7 @@ function releaser(remote: Remote, id: number): () => void {
   return () => void remote.ask("free", id).catch(() => {});
 }
 
-/** Like `render`, in the worker. */
+/** Like `render`, in a worker. */
 export async function renderAsync(content: Bytes | string, options: ContentOptions & RenderOptions = {}): Promise<Picture> {
   return revived(await worker().ask("loadAndRender", content, portable(options)), Picture.prototype);
 }

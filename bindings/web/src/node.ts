@@ -1,5 +1,6 @@
 // The entry for Node.
 import { readFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import { provideThreads } from "./async.js";
@@ -17,7 +18,7 @@ provideThreads((code, fail) => {
   // Only a call that awaits its answer keeps the process alive.
   worker.unref();
   return worker;
-});
+}, availableParallelism());
 
 /** Node needs no initialization. This function is here so that the same code runs in a browser. */
 export async function init(): Promise<void> {}

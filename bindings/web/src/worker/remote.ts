@@ -31,6 +31,11 @@ export class Remote {
     this.ask("start", wasm).catch((error) => this.stop(error));
   }
 
+  /** How many calls await their answers. */
+  get backlog(): number {
+    return this.#waiting.size;
+  }
+
   ask<Job extends keyof Jobs>(job: Job, ...given: Parameters<Jobs[Job]>): Promise<Awaited<ReturnType<Jobs[Job]>>> {
     return new Promise((resolve, reject) => {
       if (this.failure) throw this.failure;
