@@ -1,6 +1,6 @@
 //! The classic die: one cube with procedural pips, rotated by three Euler angles.
 
-use stenope_core::glam::{DAffine3, DMat3, DVec3, Vec2, Vec3};
+use stenope_core::glam::{DAffine3, DMat3, DVec3, Vec3};
 use stenope_core::{
     Camera, Color, Material, Mesh, MeshData, MinMax, Node, Part, Projection, Random, Scene, SceneData, SceneError,
     Topology,
@@ -134,26 +134,4 @@ fn axis_line() -> MeshData {
         positions,
         ..MeshData::default()
     }
-}
-
-/// The die's fragment shader: a pip's colour within one of a face's circles, and the lit colour elsewhere.
-/// A circle's rim fades over `blur`, in texture coordinates.
-#[inline]
-pub fn shade(uv: Vec2, blur: f32, lit: Vec3) -> Vec3 {
-    const RADIUS: f32 = 0.09;
-    /// The centres of the pips on each face of [`FACES`], from the face's top left corner.
-    const PIPS: [&[[f32; 2]]; 6] = [
-        &[[0.5, 0.5]],
-        &[[0.25, 0.2], [0.25, 0.5], [0.25, 0.8], [0.75, 0.2], [0.75, 0.5], [0.75, 0.8]],
-        &[[0.25, 0.25], [0.75, 0.75]],
-        &[[0.25, 0.25], [0.25, 0.75], [0.5, 0.5], [0.75, 0.25], [0.75, 0.75]],
-        &[[0.25, 0.25], [0.5, 0.5], [0.75, 0.75]],
-        &[[0.25, 0.25], [0.25, 0.75], [0.75, 0.25], [0.75, 0.75]],
-    ];
-    let face = (uv.x as usize).min(5);
-    let on_face = uv - Vec2::X * face as f32;
-    let nearest = PIPS[face].iter().fold(1.0, |nearest, &pip| on_face.distance_squared(pip.into()).at_most(nearest));
-    // Near a pip's rim, this approximates the signed distance from it.
-    let outside = (nearest - RADIUS * RADIUS) * (0.5 / RADIUS);
-    Vec3::splat(0.05).lerp(lit, (outside / blur.between(1e-9, RADIUS) + 0.5).between(0.0, 1.0))
 }

@@ -6,6 +6,7 @@ pub mod classic;
 mod notation;
 mod numerals;
 mod piece;
+pub mod pips;
 mod polyhedron;
 mod shape;
 pub mod table;

@@ -1,4 +1,4 @@
-//! User fragment shaders: a scalar callback that replaces each fragment's colour, and the textures that it can sample.
+//! User fragment shaders: a callback that replaces each fragment's colour, and the textures that it can sample.
 
 use std::sync::Arc;
 
@@ -26,13 +26,39 @@ pub struct Fragment {
     pub color: Vec3,
 }
 
-/// A fragment shader. It equals only its clones.
+/// Sixteen [`Fragment`]s, with an array for each of their numbers.
+#[expect(missing_docs, reason = "the fields are those of a fragment")]
+pub struct FragmentPacket {
+    pub position: [[f32; LANES]; 3],
+    pub normal: [[f32; LANES]; 3],
+    pub to_eye: [[f32; LANES]; 3],
+    pub uv: [[[f32; LANES]; 2]; 3],
+    pub color: [[f32; LANES]; 3],
+}
+
+/// A fragment shader, which replaces a packet's colours. It equals only its clones.
 #[derive(Clone)]
-pub struct FragmentShader(pub Arc<dyn Fn(&Fragment) -> Vec3 + Send + Sync>);
+pub struct FragmentShader(pub Arc<dyn Fn(&mut FragmentPacket) + Send + Sync>);
 
 impl FragmentShader {
-    /// Calls the shader once for each lane. `to_file` takes points, and `to_file_axes` directions, from view space to
-    /// the file's.
+    /// A shader that calls `shade` for each fragment of a packet.
+    pub fn per_fragment(shade: impl Fn(Fragment) -> [f32; 3] + Send + Sync + 'static) -> Self {
+        Self(Arc::new(move |packet| {
+            for lane in 0..LANES {
+                let vector = |[x, y, z]: &[[f32; LANES]; 3]| Vec3::new(x[lane], y[lane], z[lane]);
+                let fragment = Fragment {
+                    position: vector(&packet.position),
+                    normal: vector(&packet.normal),
+                    to_eye: vector(&packet.to_eye),
+                    uv: unroll!(i in [0, 1, 2] => Vec2::new(packet.uv[i][0][lane], packet.uv[i][1][lane])),
+                    color: vector(&packet.color),
+                };
+                [packet.color[0][lane], packet.color[1][lane], packet.color[2][lane]] = shade(fragment);
+            }
+        }))
+    }
+
+    /// Calls the shader. `to_file` takes points, and `to_file_axes` directions, from view space to the file's.
     #[simd]
     #[inline(never)]
     pub(crate) fn apply<S: Simd>(
@@ -45,20 +71,13 @@ impl FragmentShader {
         let position = fragments.position.transform(&to_file.matrix3) + to_file.translation;
         let [normal, to_eye] =
             unroll!(direction in [fragments.normal, fragments.to_eye] => direction.transform(to_file_axes));
-        let Uv { at: uv, dx, dy } = &fragments.uvs[0];
-        let mut colors = [[0.0; LANES]; 3];
-        for lane in 0..LANES {
-            let uv = unroll!(pair in [uv, dx, dy] => Vec2::new(pair[0][lane], pair[1][lane]));
-            let fragment = Fragment {
-                position: position.lane(lane),
-                normal: normal.lane(lane),
-                to_eye: to_eye.lane(lane),
-                uv,
-                color: color.lane(lane),
-            };
-            [colors[0][lane], colors[1][lane], colors[2][lane]] = self.0(&fragment).into();
-        }
-        let [x, y, z] = unroll!(channel in [0, 1, 2] => F::simd_from(color.x.simd, colors[channel]));
+        let [position, normal, to_eye, colors] =
+            unroll!(it in [position, normal, to_eye, color] => [it.x.to_array(), it.y.to_array(), it.z.to_array()]);
+        let Uv { at, dx, dy } = &fragments.uvs[0];
+        let uv = unroll!(pair in [at, dx, dy] => [pair[0].to_array(), pair[1].to_array()]);
+        let mut packet = FragmentPacket { position, normal, to_eye, uv, color: colors };
+        self.0(&mut packet);
+        let [x, y, z] = unroll!(channel in [0, 1, 2] => F::simd_from(color.x.simd, packet.color[channel]));
         V3 { x, y, z }
     }
 }

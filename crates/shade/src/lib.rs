@@ -28,7 +28,7 @@ pub use backdrop::{GlassBackdrop, TracedGlass};
 pub use bsdf::BsdfSample;
 pub use bsdf::sampling::Bsdf;
 pub use bsdf::transmission::Refraction;
-pub use custom::{Fragment, FragmentShader, UserTexture};
+pub use custom::{Fragment, FragmentPacket, FragmentShader, UserTexture};
 pub use display::{Background, OutputTransform, composite_over, cover_glow, expose_and_tone_map};
 pub use fog::{FogSpan, Veil, ViewFog};
 pub use forward::pbr::SceneQueries;

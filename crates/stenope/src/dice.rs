@@ -237,11 +237,7 @@ impl Roll {
                 (table::scene(&throw.dice, width / height, &mut Random::new(!self.seed.unwrap_or(0))), options)
             }
             State::Classic(pose) => {
-                let softness = if samples == 1 { 0.0 } else { 0.7 };
-                let pips = Shader::new(move |fragment| {
-                    let [uv, across, down] = fragment.0.uv;
-                    classic::shade(uv, (across.abs() + down.abs()).max_element() * softness, fragment.0.color).into()
-                });
+                let pips = Shader(stenope_dice::pips::shader(samples > 1));
                 let options = options.size(size.unwrap_or([400; 2])).background(CLASSIC_BACKGROUND).gamma(Gamma::None);
                 let options = options.shading(Shading::Phong).light([1.0; 3]).ka(ka).kd(kd).ks(ks).shininess(shininess);
                 let line_width = axes.then(|| (f64::from(options.pixels()[1]) / 200.0).clamp(1.0, 256.0));

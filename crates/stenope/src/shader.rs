@@ -1,7 +1,5 @@
 //! Fragment shaders as plain closures.
 
-use std::sync::Arc;
-
 use stenope_shade::FragmentShader;
 
 /// Your own code for the colour of each fragment.
@@ -22,7 +20,7 @@ impl Shader {
     /// Makes a shader of a closure that gives red, green and blue from 0 to 1, as linear light unless gamma is none. It runs on all threads, in
     /// any order, and also for some points that do not end up in the picture.
     pub fn new(shade: impl Fn(&Fragment) -> [f32; 3] + Send + Sync + 'static) -> Self {
-        Self(FragmentShader(Arc::new(move |fragment| shade(&Fragment(*fragment)).into())))
+        Self(FragmentShader::per_fragment(move |fragment| shade(&Fragment(fragment))))
     }
 }
 
