@@ -20,6 +20,7 @@ SCENES = [
     ("render", ROOT / "fuzz/seeds/gcode/ring.gcode", {"size": "96x64"}),
     ("render", ROOT / "fuzz/seeds/vrml/shapes.wrl", {"size": "96x64"}),
     ("render", ROOT / "crates/cli/tests/manifest/inputs/cloud.ply", {"size": "96x64"}),
+    ("render", ROOT / "examples/three-spheres.toml", {"size": "96x64"}),
     ("render", ROOT / "examples/island.toml", {"size": "96x64"}),
     (
         "render",

@@ -100,6 +100,13 @@ impl Bins {
         }
     }
 
+    /// The tiles that have any entry.
+    pub(crate) fn used_tiles(&self) -> impl Iterator<Item = Rect> {
+        let starts = [0].iter().chain(&self.ends);
+        let used = (0..).zip(starts.zip(&self.ends)).filter(|(_, (start, end))| start < end);
+        used.map(|(index, _)| Rect::tile([index % self.columns, index / self.columns]))
+    }
+
     /// Replaces `entries` with the entries of a tile in drawing order: opaque before blended, and then front to back.
     pub(crate) fn sorted_entries(&self, tile: Rect, entries: &mut Vec<BinEntry>) {
         let index = (tile.min[1] / TILE_SIZE * self.columns + tile.min[0] / TILE_SIZE) as usize;

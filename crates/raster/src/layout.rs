@@ -79,6 +79,19 @@ impl Rect {
         (self.max[0] - self.min[0] + 1) * (self.max[1] - self.min[1] + 1)
     }
 
+    pub(crate) fn size(self) -> [u32; 2] {
+        [0, 1].map(|i| (self.max[i] - self.min[i] + 1) as u32)
+    }
+
+    /// The rectangle with a margin added on every side.
+    pub(crate) fn grown(self, margin: i32) -> Self {
+        Self { min: self.min.map(|at| at - margin), max: self.max.map(|at| at + margin) }
+    }
+
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self { min: [0, 1].map(|i| self.min[i].min(other.min[i])), max: [0, 1].map(|i| self.max[i].max(other.max[i])) }
+    }
+
     #[inline(always)]
     pub(crate) fn intersect(self, other: Self) -> Self {
         Self {

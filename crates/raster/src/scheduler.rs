@@ -9,7 +9,7 @@ use stenope_core::simd::Level;
 
 use crate::binning::{BinEntry, Bins};
 use crate::framebuffer::tile_view::{TileRow, TileView};
-use crate::layout::TILE_SIZE;
+use crate::layout::{Rect, TILE_SIZE};
 use crate::shading::ShadingScratch;
 use crate::view::View;
 use crate::visibility::VisibilityBuffer;
@@ -56,6 +56,12 @@ impl<'a, T> TileQueue<'_, 'a, T> {
 impl TileScheduler {
     pub(crate) fn new(level: Level) -> Self {
         Self { level, bins: Bins::default(), workers: Vec::new() }
+    }
+
+    /// The pixels of the tiles that the view may draw in, if there are any.
+    pub(crate) fn bounds(&mut self, view: &View) -> Option<Rect> {
+        self.bins.fill(self.level, view);
+        Some(self.bins.used_tiles().reduce(Rect::union)?.intersect(view.pixels))
     }
 
     /// Bins the view, and runs `work` once on each thread to fill tiles of `pixels`. Returns whether any call returned

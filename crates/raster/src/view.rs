@@ -3,7 +3,7 @@
 //! Clip space here has the viewport folded in: x/w and y/w count subpixels from the image's centre, with y down. z/w is
 //! the depth. It is 1 on the near plane and falls with distance, because floats are densest near zero.
 
-use stenope_core::glam::{DMat4, DVec3, DVec4, Vec2};
+use stenope_core::glam::{DMat4, DVec2, DVec3, DVec4, Vec2};
 use stenope_core::simd::*;
 use stenope_core::{Camera, MinMax, Projection, Scene, ViewSpace};
 use stenope_shade::Materials;
@@ -85,6 +85,19 @@ impl<'a> View<'a> {
     /// A view of the same scene for another pass.
     pub(crate) fn for_pass(&self, policy: PassPolicy, camera: &Camera, settings: &Settings) -> Self {
         Self { policy, ..Self::new(self.scene, self.materials, camera, settings) }
+    }
+
+    /// The view of a rectangle of this one's pixels.
+    pub(crate) fn cropped(&self, window: Rect) -> Self {
+        let centre = window.size().map(|side| side as i32 * SUBPIXELS / 2);
+        let shift = DVec2::from([0, 1].map(|i| f64::from(self.centre[i] - centre[i] - window.min[i] * SUBPIXELS)));
+        Self {
+            pixels: window.relative_to(window.min),
+            centre,
+            principal_offset: self.principal_offset + (shift / f64::from(SUBPIXELS)).as_vec2(),
+            projection: DMat4::from_translation(shift.extend(0.0)) * self.projection,
+            ..*self
+        }
     }
 
     /// How much a depth grows when its point comes nearer by the width of a pixel there.

@@ -1,7 +1,6 @@
 //! The picture's background colour as glass shows it. A photographer's paper backdrop fills the view behind the model and
 //! no more, so glass has the page's colour where it bends the view a little, and shows the room where it bends it far.
 
-use stenope_core::FloatImage;
 use stenope_core::glam::{Vec3, Vec4};
 use stenope_core::simd::*;
 
@@ -41,13 +40,4 @@ impl GlassBackdrop {
         let share = smoothstep((cosine - EDGE[0]) * (1.0 / (EDGE[1] - EDGE[0])));
         (environment * (1.0 - share * self.0.w), share)
     }
-}
-
-/// What rays found beneath the nearest glass in each pixel. The backdrop's colour is left open, so that one tracing serves
-/// for several.
-pub struct TracedGlass {
-    /// The radiance without the backdrop's own, premultiplied by the share of the pixel's rays that met glass.
-    pub light: FloatImage,
-    /// The factor for the backdrop's radiance, premultiplied in the same way.
-    pub backdrop_share: FloatImage,
 }

@@ -10,8 +10,10 @@ use stenope_core::glam::{DVec3, Vec3};
 use stenope_core::simd::dispatch;
 use stenope_core::{MinMax, Projection, Random};
 use stenope_shade::{Materials, ShadingSettings};
-use stenope_trace::{Hit, Ray, RayScene, Settings};
+use stenope_trace::{Hit, Ray, RayScene, RayStream, Settings};
 
+/// As many as the path tracer has in flight.
+const RAYS_PER_STREAM: usize = 4096;
 const SIZE: [u32; 2] = [1920, 1080];
 
 /// Runs `work` three times, and returns the last result and the shortest time in seconds.
@@ -48,12 +50,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         Ray { origin, direction: direction.as_vec3() }
     };
     let cast = |rays: &[Ray], on_hit: &mut dyn FnMut(&Hit)| {
-        let mut stacks = Default::default();
-        dispatch!(level, simd => for ray in rays {
-            let mut hit = Hit::at(0.0);
-            ray_scene.next_hit(simd, ray, &mut hit, f32::INFINITY, &mut stacks);
-            on_hit(&hit);
-        });
+        let mut stream = RayStream::default();
+        for rays in rays.chunks(RAYS_PER_STREAM) {
+            stream.load(rays.iter().map(|ray| (ray, Hit::at(0.0), f32::INFINITY)));
+            dispatch!(level, simd => ray_scene.next_hits(simd, &mut stream));
+            stream.hits().iter().for_each(&mut *on_hit);
+        }
     };
     let primary = Vec::from_iter((0..width * height).map(through_pixel));
     let mut hits = Vec::new();
@@ -74,7 +76,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             cast(rays, &mut |hit| count += usize::from(hit.is_some()));
             count
         };
-        let (count, seconds) = best_of_three(|| rays.par_chunks(4096).with_max_len(1).map(count_hits).sum::<usize>());
+        let (count, seconds) =
+            best_of_three(|| rays.par_chunks(8 * RAYS_PER_STREAM).with_max_len(1).map(count_hits).sum::<usize>());
         (rays.len() as f64 / seconds / 1e6, count as f64 / rays.len() as f64)
     });
     println!(

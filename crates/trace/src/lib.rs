@@ -1,6 +1,6 @@
 //! A wavefront path tracer.
 //!
-//! Rays are traced one at a time, through a BVH whose eight children per node are tested at once (`accel`). Shading
+//! Rays go through an eight-wide BVH in streams, sixteen at a time (`accel`). Shading
 //! runs on sixteen hits at a time. To fill those lanes, all paths of a tile advance together, and their hits are queued
 //! by material (`integrator`). The `film` accumulates the samples, `adaptive` decides how many each tile gets, and
 //! `denoise` can filter them. [`trace_glass`] lends the rays to the rasterizer.
@@ -32,8 +32,8 @@ pub use self::integrator::trace_glass;
 pub use self::ray_scene::RayScene;
 pub use self::render::{record_paths, trace};
 pub use self::settings::Settings;
-// These three are public only for `examples/rays.rs`, which times single rays.
+// These three are public only for `examples/rays.rs`, which times bare rays.
 pub use self::{
-    accel::bvh::TraversalStack,
+    accel::stream::RayStream,
     ray::{Hit, Ray},
 };

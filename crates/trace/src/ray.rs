@@ -44,6 +44,9 @@ impl Hit {
     }
 }
 
+/// The `object` and the `slot` of a hit. They fit in registers, so passing them keeps the hit itself out of memory.
+pub(crate) type HitSite = (u32, u32);
+
 /// Two distances within this fraction of the coordinates' size may differ by rounding alone.
 const TIE_TOLERANCE: f32 = 1.0 / (1 << 20) as f32;
 
@@ -62,18 +65,29 @@ pub(crate) struct HitQuery<'a> {
     /// The size of the coordinates at the ray's origin.
     magnitude: f32,
     /// Whether the first of two coplanar hits counts as nearer.
-    wins_tie: &'a dyn Fn(&Hit, &Hit) -> bool,
+    wins_tie: &'a dyn Fn(HitSite, HitSite) -> bool,
 }
 
 impl<'a> HitQuery<'a> {
+    /// `interval` holds the distances `t_min` and `t_max`.
     #[inline(always)]
-    pub(crate) fn new(ray: &Ray, after: Hit, closest: &'a mut Hit, wins_tie: &'a dyn Fn(&Hit, &Hit) -> bool) -> Self {
-        let magnitude = ray.origin.abs().max_element();
-        let mut query = Self { after, t_min: after.distance, t_max: closest.distance, closest, magnitude, wins_tie };
-        if after.is_some() {
-            query.t_min = (after.distance - query.tolerance(after.distance)).at_least(0.0);
+    pub(crate) fn new(
+        ray: &Ray,
+        after: Hit,
+        closest: &'a mut Hit,
+        [t_min, t_max]: [f32; 2],
+        wins_tie: &'a dyn Fn(HitSite, HitSite) -> bool,
+    ) -> Self {
+        Self { after, t_min, t_max, closest, magnitude: ray.origin.abs().max_element(), wins_tie }
+    }
+
+    /// The least distance at which a hit can follow `after`.
+    #[inline(always)]
+    pub(crate) fn start_of_search(ray: &Ray, after: &Hit) -> f32 {
+        if !after.is_some() {
+            return after.distance;
         }
-        query
+        (after.distance - (ray.origin.abs().max_element() + after.distance) * TIE_TOLERANCE).at_least(0.0)
     }
 
     /// Makes `hit` the closest hit if it lies within the interval, and returns whether it did.
@@ -91,7 +105,7 @@ impl<'a> HitQuery<'a> {
     fn precedes(&self, first: &Hit, second: &Hit) -> bool {
         let gap = second.distance - first.distance;
         if first.is_some() && second.is_some() && gap.abs() <= self.tolerance(first.distance) {
-            return (self.wins_tie)(first, second);
+            return (self.wins_tie)((first.object, first.slot), (second.object, second.slot));
         }
         gap > 0.0
     }

@@ -8,12 +8,12 @@ use stenope_core::simd::*;
 use stenope_core::{Camera, Gamma, Part, Scene};
 use stenope_shade::{AttributeMask, MaterialGroups, Materials, Opacity};
 
-use crate::accel::bvh::TraversalStack;
 use crate::accel::cache::BvhCache;
 use crate::accel::scene::SceneBvh;
+use crate::accel::stream::RayStream;
 use crate::accel::tlas::StrokeSizing;
 use crate::lights::emitters::EmitterSampler;
-use crate::ray::{Hit, Ray};
+use crate::ray::Hit;
 use crate::settings::Settings;
 
 /// A scene and its materials, prepared for tracing.
@@ -58,12 +58,26 @@ impl RayScene {
         level: Level,
         cache: &BvhCache,
     ) -> Self {
+        let mut prepared = Self::without_emitters(scene, materials, camera, settings, cache);
+        prepared.emitters =
+            EmitterSampler::new(&prepared.source, prepared.bvh.space(), &prepared.materials, materials, level);
+        prepared
+    }
+
+    /// Like [`Self::with_cache`], for rays that sample no emissive surface, as those through the rasterizer's glass.
+    pub fn without_emitters(
+        scene: Arc<Scene>,
+        materials: &Materials,
+        camera: &Camera,
+        settings: &Settings,
+        cache: &BvhCache,
+    ) -> Self {
         let bvh = cache.get_or_build(&scene, StrokeSizing::new(camera, settings));
         let groups = MaterialGroups::new(materials);
         let (shading_keys, instance_keys) = assign_shading_keys(&scene, materials, &groups);
         let absorbs = |material| groups.absorption(material).is_some_and(|rate| rate != Vec3::ZERO);
         Self {
-            emitters: EmitterSampler::new(&scene, bvh.space(), &groups, materials, level),
+            emitters: EmitterSampler::default(),
             has_absorption: (0..scene.materials.len()).any(absorbs),
             gamma: materials.settings().gamma,
             source: scene,
@@ -86,17 +100,10 @@ impl RayScene {
         (b - a).cross(c - a).try_normalize()
     }
 
-    /// Replaces `hit` with the next hit along the ray, or with a miss at `max_distance` if there is none before that.
+    /// Finds the next hit of each ray of a stream.
     #[inline(always)]
-    pub fn next_hit<S: Simd>(
-        &self,
-        simd: S,
-        ray: &Ray,
-        hit: &mut Hit,
-        max_distance: f32,
-        stacks: &mut [TraversalStack; 2],
-    ) {
-        self.bvh.next_hit(simd, ray, hit, max_distance, stacks);
+    pub fn next_hits<S: Simd>(&self, simd: S, stream: &mut RayStream) {
+        self.bvh.next_hits(simd, stream);
     }
 
     /// The index of an instance's shading key.

@@ -152,6 +152,7 @@ impl PixelReport<'_> {
         for covering_primitive in covering.iter().take(MAX_ROWS) {
             let (english, chinese) = match covering_primitive.result {
                 TestResult::Shown => ("shown", "显示"),
+                TestResult::Merged => ("merged with its neighbour", "已并入相邻的三角形"),
                 TestResult::Hidden => ("lost: something is nearer", "落败：被更近的表面挡住"),
                 TestResult::Culled => ("culled: its back is turned", "被剔除：背对相机"),
                 TestResult::CutOut => ("cut out: its alpha is too low", "被镂空：alpha 太低"),

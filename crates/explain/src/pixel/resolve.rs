@@ -19,7 +19,14 @@ impl PixelReport<'_> {
             step.table = self.headings(["Primitive", "Samples", "Colour", "Share"], ["图元", "采样点", "颜色", "占比"]);
         }
         for fragment in fragments {
-            let coverage = format!("{}/{count}", fragment.samples.count_ones());
+            let own = fragment.samples.count_ones() as usize;
+            if fragment.is_merged && own < count {
+                step.remarks.push(self.say(
+                    "The pixel's triangles are all on one smooth surface, so this one stands for them, and reads its textures at the pixel's centre.",
+                    "这个像素里的三角形都在同一块光滑表面上，所以由这一个代表全部，并在像素中心读取纹理。",
+                ));
+            }
+            let coverage = format!("{}/{count}", if fragment.is_merged { count } else { own });
             let color = format_tuple(value_of(&fragment.notes, Quantity::Color).unwrap_or_default());
             step.table.push(vec![
                 self.name(fragment.primitive),

@@ -4,7 +4,7 @@
 //! So caps and joins are round, and nothing is turned into triangles.
 
 use fearless_simd_macros::simd;
-use stenope_core::glam::{Vec2, Vec4};
+use stenope_core::glam::{Vec2, Vec3, Vec4};
 use stenope_core::simd::*;
 use stenope_core::{MinMax, unroll};
 
@@ -63,6 +63,7 @@ impl Stroke {
         let axis = Segment { along, inverse: along / along.length_squared().at_least(1e-12) };
         let radius_squared = self.radius * self.radius;
         let reach = self.radius + 0.75 * STAMP_SIZE as f32;
+        let is_point = along == Vec2::ZERO;
         let bias_per_radius = view.depth_per_pixel(self.depths[0].at_most(self.depths[1])) * self.radius;
         let first = self.depths[0] + bias_per_radius * DEPTH_BIAS;
         let rise = self.depths[1] - self.depths[0];
@@ -85,7 +86,11 @@ impl Stroke {
                     let [dx, dy] = unroll!(i in [0, 1] => {
                         (corner[i] * STAMP_SIZE * SUBPIXELS + offset[i]) as f32 / SUBPIXELS as f32
                     });
-                    let (t, distance_squared) = axis.nearest(x + dx, y + dy);
+                    let (t, distance_squared) = if is_point {
+                        (F::splat(simd, 0.0), square(x + dx) + square(y + dy))
+                    } else {
+                        axis.nearest(x + dx, y + dy)
+                    };
                     let depth = t * rise + first - distance_squared * bias_falloff;
                     sink.write(first_block + sample, distance_squared.simd_lt(radius_squared), depth.bitcast(), id);
                 }
@@ -122,30 +127,57 @@ pub(crate) fn project<S: Simd>(
     let indices = corner_indices(draw.mesh, primitives);
     let ends =
         unroll!(end in [0, 1] => to_clip(&draw.to_clip, V3::truncate(gather_rows(&draw.mesh.positions, indices[end]))));
+    let mut is_inside = Mask::splat(primitives.simd, true);
+    let screen = unroll!(end in [ends[0], ends[1]] => {
+        let [x, y, z, w] = end;
+        is_inside &= z.simd_le(w) & x.abs().at_least(y.abs()).simd_lt(w * GUARD_BAND) & w.simd_lt(f32::INFINITY);
+        to_screen(end, view)
+    });
     let mut strokes = [Stroke::default(); LANES];
     let mut shown = 0;
-    let centre = Vec2::from(view.centre.map(|at| at as f32));
+    let is_inside = is_inside.to_bitmask();
     for (lane, stroke) in strokes.iter_mut().enumerate().take(count) {
-        let ends = unroll!(end in [0, 1] => Vec4::from(unroll!(i in [0, 1, 2, 3] => ends[end][i][lane])));
-        let is_inside = |end: Vec4| end.z <= end.w && end.x.abs().at_least(end.y.abs()) < end.w * GUARD_BAND;
-        let Some(ends) = (if is_inside(ends[0]) && is_inside(ends[1]) { Some(ends) } else { clip_to_guard_band(ends) })
-        else {
-            continue;
-        };
-        let ends = ends.map(|end| end * (1.0 / end.w));
+        let mut on_screen = unroll!(end in [0, 1] => Vec3::from(unroll!(i in [0, 1, 2] => screen[end][i][lane])));
+        if is_inside >> lane & 1 == 0 {
+            let ends = unroll!(end in [0, 1] => Vec4::from(unroll!(i in [0, 1, 2, 3] => ends[end][i][lane])));
+            let Some(clipped) = clip_to_guard_band(ends, view) else { continue };
+            on_screen = clipped;
+        }
+        let [from, to] = on_screen;
         *stroke = Stroke {
-            ends: ends.map(|end| (end.truncate().truncate() + centre) / SUBPIXELS as f32),
-            depths: ends.map(|end| end.z),
-            radius: draw.stroke_width.radius(ends[0].z),
+            ends: [from.truncate(), to.truncate()],
+            depths: [from.z, to.z],
+            radius: draw.stroke_width.radius(from.z),
         };
-        let is_finite = ends[0].is_finite() && ends[1].is_finite();
-        shown |= u64::from(is_finite && !stroke.pixels().intersect(within).is_empty()) << lane;
+        shown |= 1 << lane;
+    }
+    // A stroke that needed no clipping is tested against `within` here, sixteen at once.
+    let radius = (screen[0][2] * draw.stroke_width.perspective)
+        .between(draw.stroke_width.min_radius, draw.stroke_width.max_radius);
+    let [beside, above_or_below] = unroll!(i in [0, 1] => {
+        let (low, high) = (screen[0][i].at_most(screen[1][i]) - radius, screen[0][i].at_least(screen[1][i]) + radius);
+        low.simd_ge((within.max[i] + 1) as f32) | high.simd_lt(within.min[i] as f32)
+    });
+    shown &= !((beside | above_or_below).to_bitmask() & is_inside);
+    for lane in set_bits(shown & !is_inside) {
+        shown ^= u64::from(strokes[lane].pixels().intersect(within).is_empty()) << lane;
     }
     (strokes, shown)
 }
 
-/// Clips a segment in clip space to the near plane and the guard band.
+/// Takes points from clip space to pixels from the top left, and their depths.
+#[inline(always)]
+fn to_screen<S: Simd>([x, y, z, w]: [F<S>; 4], view: &View) -> [F<S>; 3] {
+    let inverse_w = 1.0 / w;
+    let [x, y] = unroll!(i in [0, 1] => ([x, y][i] * inverse_w + view.centre[i] as f32) * (1.0 / SUBPIXELS as f32));
+    [x, y, z * inverse_w]
+}
+
+/// Clips a segment in clip space to the near plane and the guard band, and gives what is left as [`to_screen`] does.
 #[cold]
-fn clip_to_guard_band(ends: [Vec4; 2]) -> Option<[Vec4; 2]> {
-    Some(clip::CLIP_PLANES.into_iter().try_fold(ends.map(Vec4::as_dvec4), clip::clip_segment)?.map(|end| end.as_vec4()))
+fn clip_to_guard_band(ends: [Vec4; 2], view: &View) -> Option<[Vec3; 2]> {
+    let clipped = clip::CLIP_PLANES.into_iter().try_fold(ends.map(Vec4::as_dvec4), clip::clip_segment)?;
+    let lanes = clipped.map(|end| end.as_vec4().to_array().map(|value| F::splat(narrowest(), value)));
+    let on_screen = lanes.map(|end| Vec3::from(to_screen(end, view).map(|value| value[0])));
+    on_screen.iter().all(|end| end.is_finite()).then_some(on_screen)
 }

@@ -14,7 +14,7 @@ use crate::attributes::fetch::InstanceContext;
 use crate::coverage;
 use crate::debug::record::{CoveringPrimitive, Fragment, PixelHistory, Primitive, ScreenTriangle, TestResult};
 use crate::draw::Draw;
-use crate::framebuffer::accumulator::{Coverage, unpack_coverage};
+use crate::framebuffer::accumulator::{Coverage, PacketLayout, unpack_coverage};
 use crate::framebuffer::sample_block::SampleSink;
 use crate::geometry::clip::{self, Triangle};
 use crate::geometry::edge;
@@ -64,14 +64,16 @@ impl ShadeObserver for Recorder {
 impl PixelObserver for Recorder {
     const IS_RECORDING: bool = true;
 
-    fn begin_packet<S: Simd>(&self, ids: I<S>, Coverage(coverage): Coverage<S>, count: usize) {
+    fn begin_packet<S: Simd>(&self, ids: I<S>, Coverage(coverage): Coverage<S>, layout: PacketLayout) {
+        let count = if let PacketLayout::Scattered(length) = layout { length } else { LANES };
+        let is_merged = matches!(layout, PacketLayout::MergedStamp(_));
         self.with(|Recording { lanes, fragments, .. }| {
             lanes.clear();
             for lane in 0..count {
                 let (pixel, samples) = unpack_coverage(coverage[lane]);
                 if pixel == self.pixel && samples != 0 {
                     lanes.push(lane);
-                    fragments.push((ids[lane], Fragment { samples, ..Fragment::default() }));
+                    fragments.push((ids[lane], Fragment { samples, is_merged, ..Fragment::default() }));
                 }
             }
         });
@@ -250,6 +252,9 @@ fn covering(view: &View, tile: Rect, pixel: usize, shaded: &[Fragment]) -> Vec<C
         }
     }
     found.sort_by(|a, b| b.depths[0].1.total_cmp(&a.depths[0].1));
+    if shaded.iter().any(|fragment| fragment.is_merged) {
+        mark_merged(&mut found, view.samples.offsets().len());
+    }
     // A cut-out behind what was shown lost by its depth, whatever its alpha.
     let last_shown = found.iter().rposition(|candidate| candidate.result == TestResult::Shown).unwrap_or(found.len());
     found[last_shown..]
@@ -257,4 +262,15 @@ fn covering(view: &View, tile: Rect, pixel: usize, shaded: &[Fragment]) -> Vec<C
         .filter(|it| it.result == TestResult::CutOut)
         .for_each(|candidate| candidate.result = TestResult::Hidden);
     found
+}
+
+/// Marks the primitives that are nearest at a sample of a merged pixel, but were not shaded.
+fn mark_merged(covering: &mut [CoveringPrimitive], samples: usize) {
+    for sample in 0..samples {
+        let drawn = covering.iter_mut().filter(|it| it.result != TestResult::Culled);
+        let here = drawn.filter_map(|it| Some((it.depths.iter().find(|at| at.0 == sample)?.1, &mut it.result)));
+        if let Some((_, result)) = here.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|it| *it.1 != TestResult::Shown) {
+            *result = TestResult::Merged;
+        }
+    }
 }

@@ -47,6 +47,8 @@ pub struct CoveringPrimitive {
 pub enum TestResult {
     /// The primitive was shaded.
     Shown,
+    /// The primitive holds a sample, but a neighbour on the same smooth surface was shaded in its place.
+    Merged,
     /// The primitive failed the depth test.
     Hidden,
     /// The primitive is a back face of a single-sided material.
@@ -64,6 +66,8 @@ pub struct Fragment {
     pub primitive: Primitive,
     /// The coverage mask, with one bit for each sample.
     pub samples: u32,
+    /// Whether it stands for the pixel's other samples too.
+    pub is_merged: bool,
     /// The matrix from the mesh's space to the file's.
     pub model: DMat4,
     /// The matrix from the mesh's normals to the camera's axes, up to a scale.

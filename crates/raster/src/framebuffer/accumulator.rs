@@ -71,6 +71,8 @@ impl<S: Simd> Coverage<S> {
 pub(crate) enum PacketLayout {
     /// The fragments cover every sample of this stamp.
     FullStamp(usize),
+    /// Each fragment stands for the whole of its lane's pixel of this stamp, though it covers only some samples.
+    MergedStamp(usize),
     /// Each fragment is on its lane's pixel of this stamp. Idle lanes have no samples.
     PartialStamp(usize),
     /// This many lanes hold fragments, from anywhere in the tile.
@@ -130,7 +132,7 @@ impl Accumulator {
             round_to_int(value)
         });
         match layout {
-            PacketLayout::FullStamp(stamp) | PacketLayout::PartialStamp(stamp) => {
+            PacketLayout::FullStamp(stamp) | PacketLayout::MergedStamp(stamp) | PacketLayout::PartialStamp(stamp) => {
                 for (sum, value) in self.colors[stamp].iter_mut().zip(terms) {
                     (value + I::simd_from(count.simd, sum.0)).store_array(&mut sum.0);
                 }
@@ -154,7 +156,7 @@ impl Accumulator {
         let alpha = if blended { alpha } else { F::splat(alpha.simd, 1.0) };
         let mut visible = F::splat(alpha.simd, 0.0);
         match layout {
-            PacketLayout::FullStamp(stamp) | PacketLayout::PartialStamp(stamp) => {
+            PacketLayout::FullStamp(stamp) | PacketLayout::MergedStamp(stamp) | PacketLayout::PartialStamp(stamp) => {
                 let per_sample =
                     &mut self.transmittance.as_chunks_mut::<LANES>().0[stamp * self.samples..][..self.samples];
                 for (sample, transmittance) in per_sample.iter_mut().enumerate() {

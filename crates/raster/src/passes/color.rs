@@ -1,7 +1,7 @@
 //! The colour pass: visibility and then deferred shading, for every tile.
 
-use stenope_core::FloatImage;
 use stenope_core::simd::dispatch;
+use stenope_core::{FloatImage, parallel};
 use stenope_shade::{Background, OutputTransform, SceneQueries, Shader};
 
 use crate::framebuffer::tile_view::TileView;
@@ -49,8 +49,8 @@ pub(crate) fn render_hdr(
     let mut image = FloatImage::blank(view.pixels.max.map(|last| last as u32 + 1));
     let output = OutputFormat::new(background, view.materials.settings(), true);
     let has_coverage = render(scheduler, view, shader, queries, &output, image.pixels_mut());
-    for value in image.pixels_mut().as_flattened_mut() {
+    parallel::update(image.pixels_mut().as_flattened_mut(), 1 << 16, |_, value| {
         *value = OutputTransform::decompress_hdr(*value);
-    }
+    });
     (image, has_coverage)
 }

@@ -153,6 +153,14 @@ impl DepthMap {
         gather(bytemuck::cast_slice(&self.distances), indices).bitcast()
     }
 
+    /// Prefetches what the stamp below will read, given a stamp's indices. A map is far larger than a core's cache.
+    #[inline(always)]
+    pub(super) fn prefetch_below<S: Simd>(&self, indices: I<S>) {
+        let at = indices.to_array();
+        let down = 2 * (at[12] - at[0]);
+        unroll!(lane in [0, 5, 10, 15] => prefetch(self.distances.get((at[lane] + down) as usize)));
+    }
+
     /// The four distances around each pair of map coordinates, and their bilinear weights.
     #[inline(always)]
     pub(super) fn bilinear_taps<S: Simd>(&self, at: [F<S>; 2]) -> ([F<S>; 4], [F<S>; 4]) {

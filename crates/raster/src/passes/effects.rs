@@ -48,8 +48,7 @@ impl Effects {
             }
         }
         if lit.clone().any(|part| materials.is_transmissive(part.material)) {
-            effects.transmission_buffer =
-                Some(TransmissionBuffer::new(scheduler, view, shader, &effects, settings, tracer));
+            effects.transmission_buffer = TransmissionBuffer::new(scheduler, view, shader, &effects, settings, tracer);
         }
         effects
     }

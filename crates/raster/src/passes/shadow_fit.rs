@@ -12,6 +12,13 @@ use crate::view::View;
 
 /// The radius of the widest penumbra, as a fraction of a map's side.
 pub(super) const MAX_PENUMBRA: f32 = 0.02;
+/// The bounds of a map's side, in pixels. Between them it follows the picture's size.
+const MIN_SIDE: u32 = 256;
+const MAX_SIDE: u32 = 2048;
+/// A light of this angular radius blurs nearly all of its shadow over several pixels. So beyond this side, its map grows only
+/// as the root of the picture's size.
+const BROAD_LIGHT: f32 = 0.08;
+const BROAD_LIGHT_SIDE: u32 = 640;
 const MAX_CASCADES: usize = 4;
 /// Each cascade reaches this many times as far as the one before.
 const CASCADE_GROWTH: f64 = 3.0;
@@ -92,9 +99,9 @@ impl MapLayout {
     pub(super) fn new(view: &View, light: &ViewLight, visible: Option<VisibleRange>) -> Self {
         let to_file = view.space.from_file.inverse();
         let forward = to_file.transform_vector3(-light.backward.as_dvec3()).normalize();
-        let side = (view.pixels.max[0].max(view.pixels.max[1]) as u32 + 1).clamp(256, 2048);
+        let side = (view.pixels.max[0].max(view.pixels.max[1]) as u32 + 1).clamp(MIN_SIDE, MAX_SIDE);
         match light.position {
-            None => Self::directional(view, pose(DVec3::ZERO, forward).matrix3, side, visible),
+            None => Self::directional(view, pose(DVec3::ZERO, forward).matrix3, side, light.size, visible),
             Some(position) => {
                 // Whatever is nearer to the light than this casts no shadow, so it must follow what is seen, and not the floor.
                 let scale = visible.filter(|_| view.perspective).map_or(1.0, |visible| visible.near.at_most(1.0));
@@ -111,8 +118,17 @@ impl MapLayout {
     }
 
     /// Orthographic cameras with these axes, each of which fits as much of the scene as a slice of the frustum holds.
-    fn directional(view: &View, axes: DMat3, side: u32, visible: Option<VisibleRange>) -> Self {
+    fn directional(view: &View, axes: DMat3, mut side: u32, light_size: f32, visible: Option<VisibleRange>) -> Self {
         let [left, bottom, right, top] = view.scene.support([-axes.x_axis, -axes.y_axis, axes.x_axis, axes.y_axis]);
+        if visible.is_none() {
+            // A model that fills only a part of the picture needs no finer pixels than the picture has.
+            let distance = if view.perspective { view.depth_range().iter().sum::<f64>() / 2.0 } else { 1.0 };
+            let pixel = f64::from(view.pixel_size) * distance * view.space.unit;
+            side = (((left + right).at_least(bottom + top) / pixel) as u32).clamp(MIN_SIDE, side);
+        }
+        if light_size >= BROAD_LIGHT {
+            side = side.min((side * BROAD_LIGHT_SIDE).isqrt());
+        }
         let fit = |slice: [f64; 2]| {
             let corners = view.corners(slice).map(|corner| (axes.transpose() * corner).truncate());
             let min = corners.into_iter().fold(DVec2::INFINITY, DVec2::min).max(DVec2::new(-left, -bottom));

@@ -79,7 +79,9 @@ impl AmbientOcclusion {
     #[inline(never)]
     pub(super) fn at<S: Simd>(&self, simd: S, point: &V3<S>) -> F<S> {
         let screen = self.0.projector.project_same_camera(*point);
-        let (distances, weights) = self.0.bilinear_taps(self.0.clamp_to_map(screen.at, 0.0));
+        let at = self.0.clamp_to_map(screen.at, 0.0);
+        self.0.prefetch_below(self.0.index(at));
+        let (distances, weights) = self.0.bilinear_taps(at);
         let inverse_tolerance = 1.0 / (screen.pixel * 3.0 + screen.distance.abs() * 1e-4);
         let (mut sum, mut total) = (F::splat(simd, 1e-3 * AO_MAX as f32), F::splat(simd, 1e-3));
         for (distance, weight) in distances.into_iter().zip(weights) {

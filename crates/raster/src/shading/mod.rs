@@ -1,9 +1,10 @@
 //! Deferred shading of one tile's visibility buffer. As in MSAA, each primitive is shaded once in each pixel, and
-//! weighted by the samples that it covers.
+//! weighted by the samples that it covers. On a smooth surface, `merge` lets one triangle stand for a whole pixel.
 //!
 //! A stamp that mostly shows one instance is shaded in place. All other fragments wait in a queue for their instance.
 //! Transparent layers are shaded first, front to back.
 
+mod merge;
 pub(crate) mod observer;
 mod queue;
 pub(crate) mod resolve;
@@ -126,7 +127,7 @@ impl<'a, 'p, S: Simd, Q: SceneQueries, W: PixelObserver> TileShader<'a, 'p, S, Q
                         self.shade_edges(simd, stamp, blocks);
                     }
                     accumulated.push(stamp);
-                } else if !self.shade_interior(simd, stamp, blocks) {
+                } else if !self.shade_interior(simd, stamp, blocks) && !self.shade_merged(simd, stamp, blocks) {
                     self.accumulator.clear(stamp);
                     if !self.shade_msaa4(simd, stamp, blocks) {
                         self.shade_edges(simd, stamp, blocks);
@@ -188,16 +189,28 @@ impl<'a, 'p, S: Simd, Q: SceneQueries, W: PixelObserver> TileShader<'a, 'p, S, Q
             self.resolver.clear_stamp(simd, stamp, self.queries);
             return true;
         }
-        if !self.in_latest(ids).all_true() {
-            // Indexing one lane would make the compiler take the vector apart.
-            self.latest = self.queue_for(simd, ids.reduce_min());
-            if !self.in_latest(ids).all_true() {
-                return false;
-            }
+        if !self.make_latest(ids) {
+            return false;
         }
         let all = (1 << blocks.len()) - 1;
         let coverage = Coverage(Coverage::pixel_bits(simd, stamp) | all);
         self.push(self.latest, ids, coverage, PacketLayout::FullStamp(stamp));
+        true
+    }
+
+    /// Handles a stamp of four samples that one smooth surface fills. Returns false for any other.
+    #[inline(always)]
+    fn shade_merged(&mut self, simd: S, stamp: usize, blocks: &[SampleBlock]) -> bool {
+        let [a, b, c, d] = blocks else { return false };
+        let ids = unroll!(block in [a, b, c, d] => I::simd_from(simd, block.id.0));
+        let [lowest, highest] = id_range(&ids);
+        if !highest.simd_lt(EMPTY).all_true() || !self.make_latest(lowest) || !self.in_latest(highest).all_true() {
+            return false;
+        }
+        let context = &self.queues[self.latest].context;
+        let Some(chosen) = merge::representatives(&ids, [a, b, c, d], self.view, context) else { return false };
+        let coverage = Coverage(Coverage::pixel_bits(simd, stamp) | samples_of(chosen, &ids));
+        self.push(self.latest, chosen, coverage, PacketLayout::MergedStamp(stamp));
         true
     }
 
@@ -207,18 +220,12 @@ impl<'a, 'p, S: Simd, Q: SceneQueries, W: PixelObserver> TileShader<'a, 'p, S, Q
     fn shade_msaa4(&mut self, simd: S, stamp: usize, blocks: &[SampleBlock]) -> bool {
         let [a, b, c, d] = blocks else { return false };
         let ids = unroll!(block in [a, b, c, d] => I::simd_from(simd, block.id.0));
-        let [lowest, highest] = [
-            ids[0].at_most(ids[1]).at_most(ids[2].at_most(ids[3])),
-            ids[0].at_least(ids[1]).at_least(ids[2].at_least(ids[3])),
-        ];
+        let [lowest, highest] = id_range(&ids);
         if !(self.in_latest(lowest) & self.in_latest(highest)).all_true() {
             return false;
         }
         let pixels = Coverage::pixel_bits(simd, stamp);
-        let coverage = unroll!(own in [0, 1, 2, 3] => {
-            let bits = unroll!(other in [0, 1, 2, 3] => ids[own].simd_eq(ids[other]).to_vector() & (1 << other));
-            pixels | bits[0] | bits[1] | bits[2] | bits[3]
-        });
+        let coverage = unroll!(own in [0, 1, 2, 3] => pixels | samples_of(ids[own], &ids));
         unroll!(sample in [1, 2, 3] => {
             let is_first = (coverage[sample] & ((1 << sample) - 1)).simd_eq(0);
             self.queues[self.latest].add(is_first, ids[sample], coverage[sample])
@@ -258,6 +265,16 @@ impl<'a, 'p, S: Simd, Q: SceneQueries, W: PixelObserver> TileShader<'a, 'p, S, Q
                     self.push(self.latest, fill_idle_lanes(lanes, ids), coverage, PacketLayout::PartialStamp(stamp));
                 }
             }
+        }
+    }
+
+    /// Makes the queue of the lowest of `ids` the latest, and returns whether they all belong in it.
+    #[inline(always)]
+    fn make_latest(&mut self, ids: I<S>) -> bool {
+        self.in_latest(ids).all_true() || {
+            // Indexing one lane would make the compiler take the vector apart.
+            self.latest = self.queue_for(ids.simd, ids.reduce_min());
+            self.in_latest(ids).all_true()
         }
     }
 
@@ -340,8 +357,7 @@ impl<'a, 'p, S: Simd, Q: SceneQueries, W: PixelObserver> TileShader<'a, 'p, S, Q
         queue.push_packet(ids, coverage, layout);
         // A recording observer follows one packet at a time.
         if queue.ready == PACKETS_IN_FLIGHT || W::IS_RECORDING {
-            let count = if let PacketLayout::Scattered(length) = layout { length } else { LANES };
-            self.observer.begin_packet(ids, coverage, count);
+            self.observer.begin_packet(ids, coverage, layout);
             self.shade_packets(ids.simd, index);
         }
     }
@@ -365,6 +381,11 @@ impl<'a, 'p, S: Simd, Q: SceneQueries, W: PixelObserver> TileShader<'a, 'p, S, Q
         let cache = Some(&*self.cache).filter(|_| *is_cached);
         let fragments =
             self.interpolator.interpolate(&points[..std::mem::take(ready)], self.view, context, cache, self.observer);
+        for ((at, point), &(_, layout)) in fragments.iter_mut().zip(&*points).zip(&*destinations) {
+            if let PacketLayout::MergedStamp(stamp) = layout {
+                merge::centre_textures(at, point.position, pixel_centres(simd, self.origin, stamp), context);
+            }
+        }
         self.observer.numbers(Quantity::ScreenPosition, &points[0].position);
         self.observer.vector(Quantity::Position, fragments[0].position);
         self.observer.vector(Quantity::ToEye, fragments[0].to_eye);
@@ -373,7 +394,9 @@ impl<'a, 'p, S: Simd, Q: SceneQueries, W: PixelObserver> TileShader<'a, 'p, S, Q
         let blended = context.draw.opacity == Opacity::Blended;
         for ((color, &(coverage, layout)), count) in colors.iter().zip(&*destinations).zip(&counts) {
             match layout {
-                PacketLayout::FullStamp(stamp) => self.resolver.fill(stamp, color.rgb),
+                PacketLayout::FullStamp(stamp) | PacketLayout::MergedStamp(stamp) => {
+                    self.resolver.fill(stamp, color.rgb)
+                }
                 _ => {
                     let weight = self.accumulator.add(color, blended, coverage, *count, layout);
                     self.observer.number(Quantity::PixelWeight, weight);
@@ -381,4 +404,17 @@ impl<'a, 'p, S: Simd, Q: SceneQueries, W: PixelObserver> TileShader<'a, 'p, S, Q
             }
         }
     }
+}
+
+/// The lowest and the highest ID among each pixel's four samples.
+#[inline(always)]
+fn id_range<S: Simd>(&[a, b, c, d]: &[I<S>; 4]) -> [I<S>; 2] {
+    [a.at_most(b).at_most(c.at_most(d)), a.at_least(b).at_least(c.at_least(d))]
+}
+
+/// A bit for each of a pixel's four samples that has the ID `own`.
+#[inline(always)]
+fn samples_of<S: Simd>(own: I<S>, ids: &[I<S>; 4]) -> I<S> {
+    let [a, b, c, d] = unroll!(sample in [0, 1, 2, 3] => own.simd_eq(ids[sample]).to_vector() & (1 << sample));
+    a | b | c | d
 }

@@ -3,16 +3,16 @@
 use stenope_core::simd::*;
 use stenope_shade::{Rgba, ShadeObserver};
 
-use crate::framebuffer::accumulator::Coverage;
+use crate::framebuffer::accumulator::{Coverage, PacketLayout};
 
 /// A [`ShadeObserver`] that is also told which fragments the lanes hold.
 pub(crate) trait PixelObserver: ShadeObserver {
     /// Whether the observer records anything.
     const IS_RECORDING: bool = false;
 
-    /// Announces the fragments, in the first `count` lanes, that the next values belong to.
+    /// Announces the fragments that the next values belong to.
     #[inline(always)]
-    fn begin_packet<S: Simd>(&self, _ids: I<S>, _coverage: Coverage<S>, _count: usize) {}
+    fn begin_packet<S: Simd>(&self, _ids: I<S>, _coverage: Coverage<S>, _layout: PacketLayout) {}
 
     /// Reports the accumulated colour of a stamp, before it goes over the background.
     #[inline(always)]

@@ -65,7 +65,10 @@ impl VisibilityBuffer {
                     continue;
                 }
                 let draw = draw.get_or_insert_with(|| Draw::new(view, entry.instance as usize));
-                if let Some(next) = group.get(index + 1..index + 3) {
+                // A cluster that was split among many tiles has too few triangles here to be worth fetching whole.
+                if let Some(next) = group.get(index + 1..index + 3)
+                    && next[0].primitive_mask.count_ones() as usize >= LANES
+                {
                     prefetch_clusters(view, draw.mesh, [next[0].first, next[1].first]);
                 }
                 if entry.primitive_mask == u64::MAX {

@@ -86,13 +86,25 @@ fn luma([red, green, blue, _]: [u8; 4]) -> f32 {
 
 /// The pixels of some rows that the outline changes, with their new colours.
 fn outline(image: &Image, first: usize, rows: &[[u8; 4]], [lifts, lowers]: [bool; 2]) -> Vec<(usize, [u8; 4])> {
+    const SPAN: isize = 64;
     let [width, height] = [image.width(), image.height()].map(|side| side as isize);
     let radius = (image.width().min(image.height()) / SIDE_PER_PIXEL).max(1) as isize;
     let mut changes = Vec::new();
     for (row, y) in rows.chunks(width as usize).zip(first as isize / width..) {
         let [above, below] =
             [-radius, radius].map(|step| &image.pixels()[((y + step).clamp(0, height - 1) * width) as usize..]);
-        for (x, &pixel) in (0..).zip(row).filter(|(_, pixel)| pixel[3] > 0) {
+        // Most of a row lies where alpha is the same all around, which a whole span can be checked for at once.
+        let is_level = |&start: &isize| {
+            let span = (start - radius).max(0) as usize..(start + SPAN + radius).min(width) as usize;
+            let alpha = row[start as usize][3];
+            let differences = |row: &[[u8; 4]]| {
+                row.iter().fold(0, |all, &pixel| all | (u32::from_le_bytes(pixel) >> 24) ^ u32::from(alpha))
+            };
+            [above, row, below].iter().all(|row| differences(&row[span.clone()]) == 0)
+        };
+        let spans = (0..width).step_by(SPAN as usize).filter(|start| !is_level(start));
+        let columns = spans.flat_map(|start| start..width.min(start + SPAN));
+        for (x, pixel) in columns.map(|x| (x, row[x as usize])).filter(|(_, pixel)| pixel[3] > 0) {
             let [left, right] = [-radius, radius].map(|step| row[(x + step).clamp(0, width - 1) as usize]);
             let alphas = [pixel[3], left[3], right[3], above[x as usize][3], below[x as usize][3]];
             // A shadow on the ground is nowhere opaque, and so gets no line.

@@ -50,6 +50,7 @@ pub(crate) fn with_shot<R>(
     draw: impl FnOnce(Shot) -> R,
 ) -> R {
     use stenope_core::budget::Reservation;
+    use stenope_shade::{FrameWindow, GlassPixels};
     use stenope_trace::{RayScene, Settings, trace_glass};
 
     /// For more primitives than this, building a BVH would take far longer than drawing them.
@@ -57,18 +58,18 @@ pub(crate) fn with_shot<R>(
     let PreparedFrame { scene, bare_scene, materials, camera, .. } = frame;
     let primitives =
         || bare_scene.instances().len() + bare_scene.distinct_meshes().map(|mesh| mesh.primitives()).sum::<usize>();
-    let trace = |behind: &stenope_shade::Pyramid, has_glass: &[bool]| {
+    let trace = |behind: &FrameWindow, glass: &GlassPixels| {
         let raster = plan.raster_settings();
         let settings = Settings {
             samples: if raster.samples == stenope_raster::Samples::One { 1 } else { 4 },
             background: raster.background,
             point_size: raster.point_size,
             line_width: raster.line_width,
-            ..Settings::plain(behind.size())
+            ..Settings::plain(behind.frame_size())
         };
         let _memory = Reservation::new(primitives() * crate::memory::PER_TRACED_TRIANGLE as usize);
-        let rays = RayScene::with_cache(bare_scene.clone(), materials, camera, &settings, plan.level, &cache.bvhs);
-        trace_glass((&rays, camera), materials.settings(), &settings, behind, has_glass, plan.level)
+        let rays = RayScene::without_emitters(bare_scene.clone(), materials, camera, &settings, &cache.bvhs);
+        trace_glass((&rays, camera), materials.settings(), &settings, behind, glass, plan.level)
     };
     // The rays know nothing of fog, or of splats.
     let is_traced =

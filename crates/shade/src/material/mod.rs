@@ -14,7 +14,7 @@ use std::sync::Arc;
 use fearless_simd_macros::simd;
 use stenope_core::glam::{Affine2, Vec3};
 use stenope_core::simd::*;
-use stenope_core::{Image, Material, parallel};
+use stenope_core::{Image, Material, MinMax, parallel};
 
 use self::alpha::{AlphaParams, Opacity};
 use self::compiled::CompiledMaterial;
@@ -97,6 +97,12 @@ impl Materials {
     #[inline]
     pub fn is_transmissive(&self, material: usize) -> bool {
         self.compiled[material].pbr.as_ref().is_some_and(|pbr| pbr.transmission.is_some())
+    }
+
+    /// How a transmissive material changes the view: whether it bends it, and the most that it blurs it, from 0 to 1.
+    pub fn distortion(&self, material: usize) -> (bool, f32) {
+        let glass = self.compiled[material].pbr.as_ref().filter(|pbr| pbr.transmission.is_some());
+        glass.map_or((false, 0.0), |pbr| (pbr.volume.is_some(), pbr.roughness.factor.between(0.0, 1.0)))
     }
 
     /// Whether a material reads [`Fragments::tangents`](crate::Fragments::tangents).

@@ -11,38 +11,37 @@ use crate::fragments::Rgba;
 
 /// An HDR image at several levels of blur, sharpest first.
 #[derive(Debug)]
-pub struct Pyramid {
+pub(crate) struct Pyramid {
     pub(crate) levels: Vec<FloatImage>,
     /// The wrap mode along u. The v axis is always clamped.
     pub(crate) wrap: Wrap,
 }
 
 impl Pyramid {
-    /// The pyramid of a premultiplied frame, halved repeatedly down to one texel.
-    pub fn from_frame(frame: FloatImage) -> Self {
-        let next = |above: &FloatImage| (above.pixels().len() > 1).then(|| downsample(above));
-        Self { levels: std::iter::successors(Some(frame), next).collect(), wrap: Wrap::Clamp }
-    }
-
-    /// A pyramid whose only level is this frame.
-    pub fn unblurred(frame: FloatImage) -> Self {
-        Self { levels: vec![frame], wrap: Wrap::Clamp }
+    /// The pyramid of a premultiplied frame, halved this many times or down to one texel.
+    pub(crate) fn from_frame(frame: FloatImage, halvings: usize) -> Self {
+        let mut levels = vec![frame];
+        while let Some(above) = levels.last().filter(|above| levels.len() <= halvings && above.pixels().len() > 1) {
+            levels.push(downsample(above));
+        }
+        Self { levels, wrap: Wrap::Clamp }
     }
 
     /// The width and height of the sharpest level.
-    pub fn size(&self) -> [u32; 2] {
+    #[inline]
+    pub(crate) fn size(&self) -> [u32; 2] {
         [self.levels[0].width(), self.levels[0].height()]
     }
 
     /// The index of the last level.
-    pub fn depth(&self) -> f32 {
+    pub(crate) fn depth(&self) -> f32 {
         (self.levels.len() - 1) as f32
     }
 
     /// The filtered value at a fractional level, and at coordinates from 0 to 1.
     #[simd]
     #[inline(never)]
-    pub fn sample<S: Simd>(&self, level: F<S>, at: [F<S>; 2]) -> Rgba<S> {
+    pub(crate) fn sample<S: Simd>(&self, level: F<S>, at: [F<S>; 2]) -> Rgba<S> {
         let lod = level.between(0.0, self.depth());
         let at = unroll!(axis in [0, 1] => at[axis].between(0.0, 1.0));
         let mut sum = [F::splat(level.simd, 0.0); 4];

@@ -11,5 +11,7 @@ pub(crate) mod cache;
 pub(crate) mod geometry;
 pub(crate) mod scene;
 pub(crate) mod shapes;
+pub(crate) mod stream;
 pub(crate) mod tlas;
 pub(crate) mod triangles;
+mod visitors;

@@ -2,16 +2,18 @@
 
 use std::sync::Arc;
 
+use fearless_simd_macros::simd;
 use stenope_core::ViewSpace;
 use stenope_core::glam::{Vec3, Vec4};
 use stenope_core::simd::*;
 
-use super::bvh::TraversalStack;
 use super::geometry::{InstanceData, SceneGeometry};
 use super::shapes::Shape;
+use super::stream::{RayStream, TieBreaker};
 use super::tlas::Tlas;
 use super::triangles::Triangle;
-use crate::ray::{Hit, HitQuery, Ray};
+use super::visitors::{ObjectVisitor, TriangleVisitor};
+use crate::ray::{Hit, HitSite, Ray};
 
 /// A scene's acceleration structures, shared with the cache. A query follows each `Arc` once, outside its loops.
 pub(crate) struct SceneBvh {
@@ -26,73 +28,34 @@ impl SceneBvh {
         &self.geometry.space
     }
 
-    /// Replaces `hit` with the next hit along the ray, or with a miss at `max_distance` if there is none before that.
+    /// Finds each ray's next hit.
     #[inline(always)]
-    pub(crate) fn next_hit<S: Simd>(
-        &self,
-        simd: S,
-        ray: &Ray,
-        hit: &mut Hit,
-        max_distance: f32,
-        stacks: &mut [TraversalStack; 2],
-    ) {
-        let after = std::mem::replace(hit, Hit::at(max_distance));
-        let wins_tie = |first: &Hit, second: &Hit| self.precedence(ray, first) > self.precedence(ray, second);
-        self.intersect::<S, false>(simd, ray, &mut HitQuery::new(ray, after, hit, &wins_tie), stacks);
+    pub(crate) fn next_hits<S: Simd>(&self, simd: S, stream: &mut RayStream) {
+        let wins_tie = |ray: &Ray, first, second| self.precedence(ray, first) > self.precedence(ray, second);
+        self.intersect::<S, false>(simd, stream, &wins_tie);
     }
 
-    /// Returns any one hit before `max_distance`, or a miss.
+    /// Finds any one hit for each ray.
     #[inline(always)]
-    pub(crate) fn any_hit<S: Simd>(
-        &self,
-        simd: S,
-        ray: &Ray,
-        max_distance: f32,
-        stacks: &mut [TraversalStack; 2],
-    ) -> Hit {
-        let mut hit = Hit::at(max_distance);
-        self.intersect::<S, true>(simd, ray, &mut HitQuery::new(ray, Hit::at(0.0), &mut hit, &|_, _| false), stacks);
-        hit
+    pub(crate) fn any_hits<S: Simd>(&self, simd: S, stream: &mut RayStream) {
+        self.intersect::<S, true>(simd, stream, &|_, _, _| false);
     }
 
-    #[inline(always)]
-    fn intersect<S: Simd, const ANY_HIT: bool>(
-        &self,
-        simd: S,
-        ray: &Ray,
-        query: &mut HitQuery,
-        [stack, blas_stack]: &mut [TraversalStack; 2],
-    ) {
-        let geometry = &*self.geometry;
-        let flattened = &geometry.flattened;
-        if !flattened.is_empty() && flattened.intersect::<S, ANY_HIT>(simd, ray, Hit::FLATTENED, query, stack) {
-            return;
-        }
-        let tlas = &*self.tlas;
-        tlas.bvh.traverse::<S, ANY_HIT>(
-            simd,
-            ray,
-            query,
-            stack,
-            #[inline(always)]
-            |object, query| match &tlas.objects[object].shape {
-                Shape::Sphere(sphere) => sphere.intersect(ray, object as u32, query),
-                Shape::Capsule(capsule) => capsule.intersect(ray, object as u32, query),
-                Shape::Instance { blas, origin, to_object } => {
-                    let blas = &*geometry.blas[*blas as usize];
-                    let ray =
-                        Ray { origin: *to_object * (ray.origin - *origin), direction: *to_object * ray.direction };
-                    blas.intersect_out_of_line::<S, ANY_HIT>(simd, &ray, object as u32, query, blas_stack);
-                    query.closest.object == object as u32
-                }
-            },
-        );
+    #[simd]
+    #[inline(never)]
+    fn intersect<S: Simd, const ANY_HIT: bool>(&self, simd: S, stream: &mut RayStream, wins_tie: TieBreaker) {
+        let (geometry, tlas) = (&*self.geometry, &*self.tlas);
+        let stacks = &mut Default::default();
+        let mut visitor = TriangleVisitor::<ANY_HIT> { triangles: &geometry.flattened, wins_tie, stacks };
+        geometry.flattened.bvh.traverse_stream(simd, stream, &mut visitor);
+        tlas.bvh.traverse_stream(simd, stream, &mut ObjectVisitor::<ANY_HIT> { geometry, tlas, wins_tie, stacks });
     }
 
     /// Of two coplanar hits, the one with the greater key comes first. As in the rasterizer, a front face wins, then a
     /// blended surface, and then the one that is later in the file.
     #[cold]
-    fn precedence(&self, ray: &Ray, hit: &Hit) -> (bool, bool, usize, u32) {
+    fn precedence(&self, ray: &Ray, (object, slot): HitSite) -> (bool, bool, usize, u32) {
+        let hit = &Hit { object, slot, ..Hit::at(0.0) };
         let index = self.instance_index(hit);
         let instance = self.instance(index);
         let is_front =

@@ -100,7 +100,11 @@ mod tests {
         let cast = |x, y| {
             let mut hit = Hit::at(f32::INFINITY);
             let ray = Ray { origin: Vec3::new(x, y, 2.0), direction: Vec3::NEG_Z };
-            capsule.intersect(&ray, 0, &mut HitQuery::new(&ray, Hit::at(0.0), &mut hit, &|_, _| false));
+            capsule.intersect(
+                &ray,
+                0,
+                &mut HitQuery::new(&ray, Hit::at(0.0), &mut hit, [0.0, f32::INFINITY], &|_, _| false),
+            );
             hit.is_some().then_some((hit.distance, hit.barycentrics[0]))
         };
         // The offset, the depth and the radius make a 3-4-5 triangle.

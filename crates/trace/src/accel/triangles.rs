@@ -10,7 +10,8 @@ use stenope_core::glam::{DAffine3, Vec3};
 use stenope_core::simd::*;
 use stenope_core::{Bounds, HeapSize, Mesh, MinMax, unroll};
 
-use super::bvh::{Bvh, PrimitiveRef, TraversalStack, WIDTH};
+use super::bvh::{Bvh, PrimitiveRef, Subtree, TraversalStack, WIDTH};
+use super::stream::RayPacket;
 use crate::ray::{Hit, HitQuery, Ray};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -79,6 +80,7 @@ struct Leaf {
     vertices: [[[f32; WIDTH]; 3]; 3],
     instances: [u32; WIDTH],
     primitives: [u32; WIDTH],
+    count: usize,
 }
 
 /// A BVH with its triangles. A triangle is addressed by its *slot*, `leaf * WIDTH + lane`.
@@ -94,7 +96,7 @@ impl TriangleBvh {
         let (bvh, ranges) = Bvh::build(&mut refs, WIDTH);
         let pack_leaf = |range: std::ops::Range<u32>| {
             debug_assert!((1..=WIDTH).contains(&range.len()));
-            let mut leaf = Leaf::default();
+            let mut leaf = Leaf { count: range.len(), ..Leaf::default() };
             for (lane, reference) in refs[range.start as usize..range.end as usize].iter().enumerate() {
                 let Triangle { vertices, instance, primitive } = source.get(reference.index());
                 (0..9).for_each(|i| leaf.vertices[i / 3][i % 3][lane] = vertices[i % 3][i / 3]);
@@ -120,35 +122,18 @@ impl TriangleBvh {
         Triangle { vertices, instance: leaf.instances[lane], primitive: leaf.primitives[lane] }
     }
 
-    #[inline]
-    pub(super) fn is_empty(&self) -> bool {
-        self.leaves.is_empty()
-    }
-
-    /// [`Self::intersect`] as a call, which keeps its code out of the TLAS loop, where it is seldom needed.
+    /// Reports the hits in a subtree to the query, labelled with `object`.
     #[simd]
     #[inline(never)]
-    pub(super) fn intersect_out_of_line<S: Simd, const ANY_HIT: bool>(
+    pub(super) fn intersect<S: Simd, const ANY_HIT: bool>(
         &self,
         simd: S,
+        subtree: Subtree,
         ray: &Ray,
         object: u32,
         query: &mut HitQuery,
         stack: &mut TraversalStack,
     ) {
-        self.intersect::<S, ANY_HIT>(simd, ray, object, query, stack);
-    }
-
-    /// Reports hits to the query, labelled with `object`. Returns true only if `ANY_HIT` ended the traversal at a hit.
-    #[inline(always)]
-    pub(super) fn intersect<S: Simd, const ANY_HIT: bool>(
-        &self,
-        simd: S,
-        ray: &Ray,
-        object: u32,
-        query: &mut HitQuery,
-        stack: &mut TraversalStack,
-    ) -> bool {
         let origin = ray.origin.to_array();
         let direction = ray.direction.to_array();
         // The direction's largest component becomes the z axis.
@@ -162,6 +147,7 @@ impl TriangleBvh {
         let leaves = self.leaves.as_slice();
         self.bvh.traverse::<S, ANY_HIT>(
             simd,
+            subtree,
             ray,
             query,
             stack,
@@ -192,7 +178,55 @@ impl TriangleBvh {
                 }
                 found
             },
-        )
+        );
+    }
+
+    /// The same test for a packet of rays, against one triangle of a leaf at a time. `report` is given each hit with its
+    /// ray's index. Both forms compute the same bits.
+    #[inline(always)]
+    pub(super) fn intersect_packet<S: Simd>(
+        &self,
+        leaf: usize,
+        rays: &RayPacket<S>,
+        mut report: impl FnMut(usize, Hit),
+    ) {
+        let [along_x, along_y, along_z] = unroll!(axis in [0, 1, 2] => rays.direction[axis].abs());
+        let z_is_main = along_z.simd_gt(along_x.at_least(along_y));
+        let x_is_main = !z_is_main & !along_y.simd_gt(along_x);
+        macro_rules! permuted {
+            ($vector:expr) => {{
+                let [x, y, z]: [F<S>; 3] = $vector;
+                [x_is_main.select(y, x), z_is_main.select(y, z), z_is_main.select(z, x_is_main.select(x, y))]
+            }};
+        }
+        let direction = permuted!(rays.direction);
+        let inverse_z = 1.0 / direction[2];
+        let shear = unroll!(i in [0, 1] => direction[i] * inverse_z);
+        let Leaf { vertices, count, .. } = &self.leaves[leaf];
+        // Hits are reported after the loop, which then has no branch to mispredict.
+        let mut found = [[F::splat(inverse_z.simd, 0.0); 3]; WIDTH];
+        let mut is_hit = 0_u128;
+        for (lane, found) in found.iter_mut().enumerate().take(*count) {
+            let relative = unroll!(vertex in [0, 1, 2] => {
+                permuted!(unroll!(axis in [0, 1, 2] => vertices[axis][vertex][lane] - rays.origin[axis]))
+            });
+            let [x, y] = unroll!(i in [0, 1] => unroll!(vertex in [0, 1, 2] => relative[vertex][i] - relative[vertex][2] * shear[i]));
+            let [a, b, c] = unroll!(edge in [(2, 1), (0, 2), (1, 0)] => x[edge.0] * y[edge.1] - y[edge.0] * x[edge.1]);
+            let inside = a.at_most(b).at_most(c).simd_ge(0.0) ^ a.at_least(b).at_least(c).simd_le(0.0);
+            let scale = 1.0 / (a + b + c);
+            let distance = (a * relative[0][2] + b * relative[1][2] + c * relative[2][2]) * (scale * inverse_z);
+            let in_range = inside & distance.simd_ge(rays.t_min) & distance.simd_le(rays.t_max);
+            *found = [distance, b * scale, c * scale];
+            is_hit |= u128::from(in_range.to_bitmask()) << (lane * LANES);
+        }
+        while is_hit != 0 {
+            let bit = is_hit.trailing_zeros() as usize;
+            let (lane, ray) = (bit / LANES % WIDTH, bit % LANES);
+            let [distance, u, v] = unroll!(i in [0, 1, 2] => found[lane][i][ray]);
+            let slot = (leaf * WIDTH + lane) as u32;
+            report(rays.indices[ray] as usize, Hit { distance, object: Hit::FLATTENED, slot, barycentrics: [u, v] });
+            is_hit &= is_hit - 1;
+        }
     }
 }
 

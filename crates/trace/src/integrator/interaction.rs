@@ -36,6 +36,8 @@ pub(super) struct SurfaceInteractions<S: Simd> {
     pub(super) ray_offset: F<S>,
     /// The step from a flat triangle to the curved surface that its vertex normals imply.
     terminator_offset: V3<S>,
+    /// Whether that step is needed.
+    casts_shadow_rays: bool,
     pub(super) materials: I<S>,
     pub(super) primitives: [PrimitiveId; LANES],
     pub(super) is_backface: Mask<S>,
@@ -60,13 +62,14 @@ impl Interpolator {
 
 impl<S: Simd> SurfaceInteractions<S> {
     #[inline(always)]
-    pub(super) fn new(simd: S) -> Self {
+    pub(super) fn new(simd: S, casts_shadow_rays: bool) -> Self {
         let zero = F::splat(simd, 0.0);
         Self {
             fragments: Fragments::new(simd),
             geometric_normal: V3::splat(simd, Vec3::ZERO),
             ray_offset: zero,
             terminator_offset: V3::splat(simd, Vec3::ZERO),
+            casts_shadow_rays,
             materials: I::splat(simd, 0),
             primitives: [PrimitiveId::default(); LANES],
             is_backface: zero.simd_lt(0.0),
@@ -147,12 +150,14 @@ impl<S: Simd> SurfaceInteractions<S> {
                 unroll!(i in [0, 1, 2] => instance.normal_matrix * Vec3::from(mesh.normals[vertices[i] as usize]));
             let shading_normal = normals[0] * weights[0] + normals[1] * weights[1] + normals[2] * weights[2];
             self.fragments.normal.set_lane(lane, shading_normal);
-            // Hanika's offset is the weighted mean of the steps to each vertex's tangent plane.
-            let steps = unroll!(i in [0, 1, 2] => {
-                let height = (triangle.vertices[i] - position).dot(normals[i]);
-                normals[i] * (height * weights[i] / normals[i].length_squared().at_least(1e-30))
-            });
-            self.terminator_offset.set_lane(lane, steps[0] + steps[1] + steps[2]);
+            if self.casts_shadow_rays {
+                // Hanika's offset is the weighted mean of the steps to each vertex's tangent plane.
+                let steps = unroll!(i in [0, 1, 2] => {
+                    let height = (triangle.vertices[i] - position).dot(normals[i]);
+                    normals[i] * (height * weights[i] / normals[i].length_squared().at_least(1e-30))
+                });
+                self.terminator_offset.set_lane(lane, steps[0] + steps[1] + steps[2]);
+            }
         }
         self.load_attributes(lane, &Interpolator { vertices, weights }, scene, instance, key);
     }

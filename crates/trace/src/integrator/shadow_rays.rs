@@ -3,23 +3,19 @@
 //! An any-hit query settles most rays. A ray that finds a transparent surface starts again, and goes from hit to hit.
 
 use fearless_simd_macros::simd;
-use stenope_core::budget::checkpoint_every;
 use stenope_core::glam::Vec3;
 use stenope_core::simd::*;
 use stenope_shade::{LightSample, Opacity};
 
 use super::interaction::SurfaceInteractions;
 use super::material_queues::MaterialQueues;
-use crate::accel::bvh::TraversalStack;
+use crate::accel::stream::RayStream;
 use crate::film::Sample;
 use crate::ray::{Hit, Ray};
 use crate::ray_scene::{RayScene, ShadingKey};
 
 /// The most transparent surfaces that a path or a shadow ray may pass through.
 pub(super) const MAX_TRANSPARENT_LAYERS: u32 = 1024;
-
-/// Among millions of triangles that overlap, one ray can take milliseconds.
-pub(super) const RAYS_PER_CHECKPOINT: usize = 32;
 
 /// A packet of shadow rays, which end just short of their lights.
 pub(super) struct ShadowRayPacket<S: Simd> {
@@ -116,16 +112,16 @@ impl ShadowRayQueue {
         samples: &mut [Sample],
         queues: &mut MaterialQueues,
         surface: &mut SurfaceInteractions<S>,
-        stacks: &mut [TraversalStack; 2],
+        stream: &mut RayStream,
     ) {
         debug_assert!(self.pending.len() <= usize::from(u16::MAX), "the material queues hold 16-bit indices");
         self.transmitting.clear();
-        for (index, shadow) in self.pending.iter().enumerate() {
-            checkpoint_every(RAYS_PER_CHECKPOINT, index);
-            let hit = scene.bvh.any_hit(simd, &shadow.ray, shadow.length, stacks);
+        stream.load(self.pending.iter().map(|shadow| (&shadow.ray, Hit::at(0.0), shadow.length)));
+        scene.bvh.any_hits(simd, stream);
+        for (shadow, hit) in self.pending.iter().zip(stream.hits()) {
             if !hit.is_some() {
                 samples[usize::from(shadow.sample)].radiance += shadow.contribution;
-            } else if shadow.may_pass(scene, &hit) {
+            } else if shadow.may_pass(scene, hit) {
                 self.transmitting.push((*shadow, Hit::at(0.0)));
             }
         }
@@ -134,9 +130,10 @@ impl ShadowRayQueue {
             if self.transmitting.is_empty() {
                 break;
             }
-            for ((shadow, hit), index) in self.transmitting.iter_mut().zip(0..) {
-                checkpoint_every(RAYS_PER_CHECKPOINT, index.into());
-                scene.bvh.next_hit(simd, &shadow.ray, hit, shadow.length, stacks);
+            stream.load(self.transmitting.iter().map(|(shadow, hit)| (&shadow.ray, *hit, shadow.length)));
+            scene.bvh.next_hits(simd, stream);
+            for (((shadow, hit), next), index) in self.transmitting.iter_mut().zip(stream.hits()).zip(0..) {
+                *hit = *next;
                 if !hit.is_some() {
                     samples[usize::from(shadow.sample)].radiance += std::mem::take(&mut shadow.contribution);
                 } else if shadow.may_pass(scene, hit) {

@@ -8,7 +8,7 @@ use stenope_core::simd::*;
 use super::material_queues::MaterialQueues;
 use super::recorder::Recorder;
 use super::shadow_rays::ShadowRayQueue;
-use crate::accel::bvh::TraversalStack;
+use crate::accel::stream::RayStream;
 use crate::film::{Sample, TILE_SIZE};
 use crate::ray::{Hit, Ray};
 use crate::sampler::Sampler;
@@ -62,7 +62,7 @@ pub(crate) struct Wavefront {
     pub(super) in_fog: Vec<u16>,
     /// For each camera ray, the share of its light that fog takes before the first hit.
     pub(super) fog_opacities: Vec<f32>,
-    pub(super) stacks: [TraversalStack; 2],
+    pub(super) stream: RayStream,
     /// The iteration of the wavefront loop, from 1. Unlike a path's bounces, it also counts surfaces passed through.
     pub(super) step: u32,
     /// It is there only while a pixel is explained.

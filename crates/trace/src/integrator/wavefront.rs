@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use fearless_simd_macros::simd;
-use stenope_core::budget::checkpoint_every;
 use stenope_core::glam::Vec3;
 use stenope_core::simd::*;
 use stenope_core::{MinMax, Random};
@@ -13,7 +12,7 @@ use super::context::FrameContext;
 use super::interaction::SurfaceInteractions;
 use super::material_queues::MaterialQueues;
 use super::mis::power_heuristic;
-use super::shadow_rays::{MAX_TRANSPARENT_LAYERS, RAYS_PER_CHECKPOINT};
+use super::shadow_rays::MAX_TRANSPARENT_LAYERS;
 use super::state::{MAX_SAMPLES_PER_PASS, Path, Wavefront};
 use crate::film::{Sample, SampleKind, TILE_SIZE, Tile};
 use crate::ray::{Hit, Ray};
@@ -30,7 +29,7 @@ impl Wavefront {
             self.add_veil_samples();
         }
         let scene = frame.scene;
-        let mut surface = SurfaceInteractions::new(simd);
+        let mut surface = SurfaceInteractions::new(simd, true);
         let mut queues = std::mem::take(&mut self.material_queues);
         while !self.paths.is_empty() && self.step <= frame.settings.bounces + MAX_TRANSPARENT_LAYERS {
             self.step += 1;
@@ -59,7 +58,7 @@ impl Wavefront {
             });
             self.record_light(|segment| &mut segment.emitted);
             tile.cost += self.shadow_rays.len() as u64;
-            self.shadow_rays.trace(simd, scene, &mut self.samples, &mut queues, &mut surface, &mut self.stacks);
+            self.shadow_rays.trace(simd, scene, &mut self.samples, &mut queues, &mut surface, &mut self.stream);
             self.record_light(|segment| &mut segment.direct);
             std::mem::swap(&mut self.paths, &mut self.next_paths);
             self.next_paths.clear();
@@ -140,15 +139,16 @@ impl Wavefront {
         let starts = Vec::from_iter(frame.fog.iter().flat_map(|_| &self.paths).map(|path| path.hit.distance));
         let ground_of =
             |path: &Path| shadow_catcher::intersect(frame.ground.as_ref().filter(|_| path.bounces == 0)?, &path.ray);
-        for (index, path) in self.paths.iter_mut().enumerate() {
-            checkpoint_every(RAYS_PER_CHECKPOINT, index);
+        self.stream.load(self.paths.iter().map(|path| {
             let max_distance = match ground_of(path) {
                 Some((distance, _)) => distance,
                 None if path.bounces == 0 => camera.far / -path.ray.direction.dot(camera.axes.z_axis),
                 None => f32::INFINITY,
             };
-            scene.bvh.next_hit(simd, &path.ray, &mut path.hit, max_distance, &mut self.stacks);
-        }
+            (&path.ray, path.hit, max_distance)
+        }));
+        scene.bvh.next_hits(simd, &mut self.stream);
+        self.paths.iter_mut().zip(self.stream.hits()).for_each(|(path, hit)| path.hit = *hit);
         if let Some(fog) = &frame.fog {
             self.cross_fog(simd, fog, &starts);
         }

@@ -8,23 +8,27 @@
 use std::num::NonZeroU32;
 
 use fearless_simd_macros::simd;
-use stenope_core::budget::{checkpoint, checkpoint_every};
+use stenope_core::budget::checkpoint;
 use stenope_core::glam::{Vec3, Vec4};
 use stenope_core::simd::*;
-use stenope_core::{Camera, FloatImage, MinMax, each, parallel, unroll};
-use stenope_shade::{Opacity, Pyramid, Rgba, ShadingSettings, TracedGlass};
+use stenope_core::{Camera, FloatImage, MinMax, each, parallel};
+use stenope_shade::{FrameWindow, GlassPixels, Opacity, Rgba, ShadingSettings, TracedGlass};
 
 use super::context::FrameContext;
 use super::interaction::SurfaceInteractions;
 use super::material_queues::MaterialQueues;
-use super::shadow_rays::RAYS_PER_CHECKPOINT;
-use crate::accel::bvh::TraversalStack;
+use crate::accel::stream::RayStream;
 use crate::ray::{Hit, Ray};
 use crate::ray_scene::{RayScene, ShadingKey};
 use crate::settings::Settings;
 
 /// A ray that has met this many surfaces takes its light from what lies straight ahead.
 const MAX_SURFACES: u32 = 20;
+/// A ray that is mirrored more often than this is trapped, as in a thin wall. Its way is chaotic and would show as grain,
+/// so it takes the mean light around it.
+const MAX_REFLECTIONS: u8 = 4;
+/// It counts as bent by the angle with this cosine, at which the backdrop gives about a third of the light.
+const TRAPPED_COS_BEND: f32 = 0.72;
 /// The pixels of one task. With every sample and colour band, their rays fit 16-bit indices.
 const PIXELS_PER_TASK: usize = 2048;
 /// The positions within a pixel of the further rays, on a rotated grid. The second pair lies across the first.
@@ -36,14 +40,14 @@ const FROSTED: f32 = 0.15;
 
 /// Finds what lies beneath the nearest glass in each pixel.
 ///
-/// `behind` is the scene without its glass, and `has_glass` tells which pixels are worth a ray. Only if the settings ask
+/// `behind` is the scene without its glass, and `glass` tells which pixels are worth a ray. Only if the settings ask
 /// for more than one sample do edges get more.
 pub fn trace_glass(
     (scene, camera): (&RayScene, &Camera),
     shading: &ShadingSettings,
     settings: &Settings,
-    behind: &Pyramid,
-    has_glass: &[bool],
+    behind: &FrameWindow,
+    glass: &GlassPixels,
     level: Level,
 ) -> TracedGlass {
     let frame = FrameContext::new(scene, shading, camera, settings);
@@ -55,15 +59,15 @@ pub fn trace_glass(
             if !pixels.is_empty() {
                 checkpoint();
                 let [sights, next, ended] = Default::default();
-                let mut batch = Batch { frame: &frame, behind, sums, shares, sights, next, ended };
+                let mut batch = Batch { frame: &frame, behind, glass, sums, shares, sights, next, ended };
                 dispatch!(level, simd => batch.trace(simd, first, &pixels, offsets));
             }
         });
     };
-    let mut images = [(); 2].map(|()| FloatImage::blank(settings.size));
-    trace(&mut images, &[[0.5; 2]], has_glass);
+    let mut images = [(); 2].map(|()| FloatImage::blank(glass.size));
+    trace(&mut images, &[[0.5; 2]], &glass.has_glass);
     if settings.samples > 1 {
-        refine_edges(&mut images, has_glass, trace);
+        refine_edges(&mut images, &glass.has_glass, trace);
     }
     let [light, backdrop_share] = images;
     TracedGlass { light, backdrop_share }
@@ -131,16 +135,25 @@ struct Sight {
     medium: Option<NonZeroU32>,
     /// The least that it keeps if it never finds its way out of that volume, as behind a mesh that is only one sheet.
     min_transmittance: Vec3,
+    reflections: u8,
     has_met_glass: bool,
     is_bent: bool,
     /// An index into [`Batch::sums`].
     pixel: u16,
 }
 
+impl Sight {
+    #[inline(always)]
+    fn is_trapped(&self) -> bool {
+        self.reflections > MAX_REFLECTIONS
+    }
+}
+
 /// The rays of one task.
 struct Batch<'a> {
     frame: &'a FrameContext<'a>,
-    behind: &'a Pyramid,
+    behind: &'a FrameWindow,
+    glass: &'a GlassPixels,
     sums: &'a mut [[f32; 4]],
     /// The sums of the backdrop's share.
     shares: &'a mut [[f32; 4]],
@@ -156,12 +169,13 @@ impl Batch<'_> {
     fn trace<S: Simd>(&mut self, simd: S, first: usize, pixels: &[usize], offsets: &[[f32; 2]]) {
         let scene = self.frame.scene;
         self.generate_rays(simd, first, pixels, offsets);
-        let mut surface = SurfaceInteractions::new(simd);
-        let (mut queues, mut stacks) = (MaterialQueues::default(), <[TraversalStack; 2]>::default());
+        let mut surface = SurfaceInteractions::new(simd, false);
+        let (mut queues, mut stream) = (MaterialQueues::default(), RayStream::default());
         for _ in 0..MAX_SURFACES {
-            for (sight, index) in self.sights.iter_mut().zip(0u16..) {
-                checkpoint_every(RAYS_PER_CHECKPOINT, index.into());
-                scene.bvh.next_hit(simd, &sight.ray, &mut sight.hit, f32::INFINITY, &mut stacks);
+            stream.load(self.sights.iter().map(|sight| (&sight.ray, sight.hit, f32::INFINITY)));
+            scene.bvh.next_hits(simd, &mut stream);
+            for ((sight, hit), index) in self.sights.iter_mut().zip(stream.hits()).zip(0u16..) {
+                sight.hit = *hit;
                 if sight.hit.is_some() {
                     queues.push(scene.key_index(scene.bvh.instance_index(&sight.hit)), index);
                 } else {
@@ -169,7 +183,8 @@ impl Batch<'_> {
                 }
             }
             queues.drain(|key, packet| self.meet(simd, &scene.shading_keys[key], packet, &mut surface));
-            self.sights = std::mem::take(&mut self.next);
+            std::mem::swap(&mut self.sights, &mut self.next);
+            self.next.clear();
         }
         let mut ended = std::mem::take(&mut self.ended);
         ended.append(&mut self.sights);
@@ -179,16 +194,16 @@ impl Batch<'_> {
 
     #[inline(always)]
     fn generate_rays<S: Simd>(&mut self, simd: S, first: usize, pixels: &[usize], offsets: &[[f32; 2]]) {
-        let FrameContext { scene, camera, settings, .. } = self.frame;
-        let width = settings.size[0] as usize;
+        let FrameContext { scene, camera, .. } = self.frame;
+        let (width, [left, top]) = (self.glass.size[0] as usize, self.glass.corner.map(|at| at as f32));
         let has_dispersion = scene.materials.has_dispersion();
         let bands: &[_] =
             if has_dispersion { &[(-1.0, Vec3::X), (0.0, Vec3::Y), (1.0, Vec3::Z)] } else { &[(0.0, Vec3::ONE)] };
         for (packet, offset) in pixels.chunks(LANES).flat_map(|packet| offsets.iter().map(move |it| (packet, it))) {
             let mut position = [F::splat(simd, 0.0); 2];
             for (lane, pixel) in packet.iter().enumerate() {
-                position[0][lane] = (pixel % width) as f32 + offset[0];
-                position[1][lane] = (pixel / width) as f32 + offset[1];
+                position[0][lane] = (pixel % width) as f32 + left + offset[0];
+                position[1][lane] = (pixel / width) as f32 + top + offset[1];
             }
             let (origin, direction) = camera.generate_ray(position, None);
             let near = (-camera.near / direction.dot_uniform(camera.axes.z_axis)).at_least(0.0);
@@ -202,6 +217,7 @@ impl Batch<'_> {
                     blur: 0.0,
                     medium: None,
                     min_transmittance: Vec3::ONE,
+                    reflections: 0,
                     has_met_glass: false,
                     is_bent: false,
                     pixel: (pixel - first) as u16,
@@ -270,7 +286,7 @@ impl Batch<'_> {
             // A reflected ray would cross the volume again, and lose about as much as on its way here.
             let weaker = V3::select(crosses, onward.reflected, onward.refracted);
             let weight = V3::select(crosses, kept, V3::broadcast(zero + 1.0)) * weaker_share;
-            let (light, share) = self.beyond(weaker, line_of_sight, blur);
+            let (light, share) = self.beyond(weaker, weaker.dot(line_of_sight), blur);
             (found, backdrop_share) = (light * weight, weight * onward.inside.select(share, zero));
         }
         if sights().enumerate().any(|(lane, sight)| sight.has_met_glass && !onward.inside.test(lane)) {
@@ -300,12 +316,14 @@ impl Batch<'_> {
                 blur: blur[lane],
                 medium,
                 min_transmittance: self.stated_transmittance(medium, surface, lane),
+                reflections: sight.reflections + u8::from(!crosses.test(lane)),
                 has_met_glass: true,
                 is_bent: sight.is_bent || !onward.is_straight,
                 ..sight
             };
-            self.next
-                .extend(Some(next).filter(|next| throughput.max_element() > 2e-3 && next.ray.direction.is_finite()));
+            if throughput.max_element() > 2e-3 && next.ray.direction.is_finite() {
+                if next.is_trapped() { &mut self.ended } else { &mut self.next }.push(next);
+            }
         }
     }
 
@@ -331,7 +349,7 @@ impl Batch<'_> {
     #[inline(never)]
     fn shade_ends<S: Simd>(&mut self, simd: S, packet: &[Sight]) {
         let [mut origin, mut direction, mut line_of_sight] = [V3::splat(simd, Vec3::Y); 3];
-        let [mut distance, mut blur, mut is_in_image] = [F::splat(simd, 0.0); 3];
+        let [mut distance, mut blur, mut is_in_image, mut is_trapped] = [F::splat(simd, 0.0); 4];
         for (lane, sight) in packet.iter().enumerate() {
             origin.set_lane(lane, sight.ray.origin);
             direction.set_lane(lane, sight.ray.direction);
@@ -339,13 +357,14 @@ impl Batch<'_> {
             distance[lane] = if sight.hit.is_some() { sight.hit.distance } else { 0.0 };
             blur[lane] = sight.blur;
             is_in_image[lane] = f32::from(sight.hit.is_some() || !sight.is_bent);
+            is_trapped[lane] = f32::from(sight.is_trapped());
         }
         let frosted = smoothstep(blur * (1.0 / FROSTED));
         let at = self.frame.camera.project(origin + direction * (distance * (1.0 - frosted)));
-        let at = unroll!(axis in [0, 1] => at[axis] / self.frame.settings.size[axis] as f32);
-        let Rgba { rgb, alpha } = self.behind.sample(blur * self.behind.depth(), at);
+        let Rgba { rgb, alpha } = self.behind.sample(at, blur);
+        let cos_bend = is_trapped.simd_gt(0.0).select(F::splat(simd, TRAPPED_COS_BEND), direction.dot(line_of_sight));
         let weight = is_in_image.at_least(frosted);
-        let (light, share) = self.beyond(direction, line_of_sight, blur);
+        let (light, share) = self.beyond(direction, cos_bend, blur.at_least(is_trapped));
         let clearness = (1.0 - alpha * weight).at_least(0.0);
         let (radiance, share) = (rgb * weight + light * clearness, share * clearness);
         for (lane, sight) in packet.iter().enumerate() {
@@ -355,8 +374,8 @@ impl Batch<'_> {
 
     /// The radiance along a ray that meets nothing more, and the backdrop's share in it.
     #[inline(always)]
-    fn beyond<S: Simd>(&self, direction: V3<S>, line_of_sight: V3<S>, blur: F<S>) -> (V3<S>, F<S>) {
-        self.frame.backdrop.split(self.frame.lights.prefiltered(direction, blur), direction.dot(line_of_sight))
+    fn beyond<S: Simd>(&self, direction: V3<S>, cos_bend: F<S>, blur: F<S>) -> (V3<S>, F<S>) {
+        self.frame.backdrop.split(self.frame.lights.prefiltered(direction, blur), cos_bend)
     }
 
     #[inline(always)]

@@ -25,7 +25,7 @@ fn emitters_are_sampled_with_the_pdf_that_they_report() {
         |to: Vec3| ((to.y + 1.0) * 7.999) as usize * 8 + ((libm::atan2f(to.z, to.x) / TAU + 0.5) * 7.999) as usize;
     let [mut counts, mut expected] = [[0.0; 128]; 2];
     let mut random = Random::new(3);
-    let mut stacks = Default::default();
+    let mut stream = crate::RayStream::default();
     dispatch!(Level::new(), simd => {
         for _ in 0..SAMPLES as usize / LANES {
             let numbers = [(); 2].map(|()| F::from_fn(simd, |_| random.next_f64() as f32 * 0.999_999));
@@ -37,8 +37,9 @@ fn emitters_are_sampled_with_the_pdf_that_they_report() {
             let y = 1.0 - (2 * i + 1) as f32 / QUADRATURE_POINTS as f32;
             let angle = (f64::from(i) * 0.618_033_988_75).fract() as f32 * TAU;
             let direction = Vec3::new(libm::cosf(angle), 0.0, libm::sinf(angle)) * (1.0 - y * y).sqrt() + Vec3::Y * y;
-            let mut hit = Hit::at(0.0);
-            scene.next_hit(simd, &Ray { origin, direction }, &mut hit, f32::INFINITY, &mut stacks);
+            stream.load([(&Ray { origin, direction }, Hit::at(0.0), f32::INFINITY)].into_iter());
+            scene.next_hits(simd, &mut stream);
+            let hit = stream.hits()[0];
             if hit.is_some() {
                 let is_triangle = hit.object == Hit::FLATTENED;
                 let primitive = if is_triangle { scene.bvh.flattened_triangle(&hit).primitive } else { 0 };

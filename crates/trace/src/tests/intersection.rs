@@ -7,24 +7,30 @@ use stenope_generate::shapes;
 
 use super::{mesh, prepare, scene};
 use crate::accel::triangles::triangle_vertices;
-use crate::{BvhCache, Hit, Ray, RayScene};
+use crate::{BvhCache, Hit, Ray, RayScene, RayStream};
 
 fn random_point(random: &mut Random, half_side: f64) -> DVec3 {
     [(); 3].map(|()| random.between(-half_side, half_side)).into()
 }
 
-/// Returns the next hit, and whether the ray hits anything at all. Both must be the same at every SIMD level.
+/// Returns the next hit, and whether the ray hits anything at all. Both must be the same at every SIMD level, and whether
+/// the ray goes alone or among enough others to fill packets.
 fn cast(scene: &RayScene, ray: &Ray, after: Hit) -> (Hit, bool) {
-    let mut stacks = Default::default();
-    let mut cast_at = |level| {
+    let cast_at = |level, copies: usize| {
+        let [mut next, mut any] = [after, Hit::at(0.0)].map(|after| {
+            let mut stream = RayStream::default();
+            stream.load(std::iter::repeat_n((ray, after, f32::INFINITY), copies));
+            stream
+        });
         dispatch!(level, simd => {
-            let mut hit = after;
-            scene.next_hit(simd, ray, &mut hit, f32::INFINITY, &mut stacks);
-            (hit, scene.bvh.any_hit(simd, ray, f32::INFINITY, &mut stacks).is_some())
-        })
+            scene.bvh.next_hits(simd, &mut next);
+            scene.bvh.any_hits(simd, &mut any);
+        });
+        assert!(next.hits().iter().all(|hit| *hit == next.hits()[0]));
+        (next.hits()[0], any.hits()[copies - 1].is_some())
     };
-    let result = cast_at(Level::new());
-    assert!(levels().into_iter().all(|level| cast_at(level) == result));
+    let result = cast_at(Level::new(), 1);
+    assert!(levels().into_iter().all(|level| cast_at(level, 1) == result && cast_at(level, LANES + 1) == result));
     result
 }
 
@@ -96,6 +102,17 @@ fn a_ray_hits_in_order_all_that_brute_force_finds() {
             assert!(!cast(&scene, &ray, hit).0.is_some());
         }
         assert!(hit_count > 400);
+
+        // Rays that go their own ways split a stream into ever shorter lists.
+        let mut stream = RayStream::default();
+        let mut random_ray = |_| Ray {
+            origin: random_point(&mut random, 0.6).as_vec3(),
+            direction: random_point(&mut random, 1.0).as_vec3(),
+        };
+        let rays = Vec::from_iter((0..1000).map(&mut random_ray));
+        stream.load(rays.iter().map(|ray| (ray, Hit::at(0.0), f32::INFINITY)));
+        dispatch!(Level::new(), simd => scene.next_hits(simd, &mut stream));
+        assert_eq!(stream.hits(), Vec::from_iter(rays.iter().map(|ray| cast(&scene, ray, Hit::at(0.0)).0)));
     }
 }
 

@@ -6,8 +6,8 @@
 use std::ops::Range;
 
 use stenope_core::parallel;
-use stenope_core::simd::ROUNDING_MAGIC;
-use stenope_core::{Bounds, MinMax};
+use stenope_core::simd::*;
+use stenope_core::{Bounds, MinMax, unroll};
 
 use super::{Bvh, LEAF, MAX_DEPTH, Node, WIDTH};
 
@@ -27,19 +27,20 @@ const _: () = assert!(MAX_SAH_DEPTH + 31u32.div_ceil(WIDTH.ilog2()) <= MAX_DEPTH
 /// | min.x | min.y | min.z | spare | -max.x | -max.y | -max.z | spare |
 /// ```
 #[derive(Clone, Copy)]
+#[repr(align(32))]
 struct Aabb([f32; 8]);
 
 impl Aabb {
     const EMPTY: Self = Self([f32::INFINITY; 8]);
 
     #[inline(always)]
-    fn union(self, other: Self) -> Self {
-        Self(std::array::from_fn(|i| self.0[i].at_most(other.0[i])))
+    fn union<S: Simd>(self, simd: S, other: Self) -> Self {
+        Self(F8::simd_from(simd, self.0).at_most(other.0).to_array())
     }
 
     #[inline(always)]
     fn size(&self) -> [f32; 4] {
-        std::array::from_fn(|i| -self.0[i + 4] - self.0[i])
+        unroll!(i in [0, 1, 2, 3] => -self.0[i + 4] - self.0[i])
     }
 
     #[inline(always)]
@@ -48,17 +49,11 @@ impl Aabb {
         x * (y + z) + y * z
     }
 
-    /// The centroid, doubled. Binning only compares centroids, so the factor does not matter.
+    /// The box that holds only the centroid, doubled. Binning only compares centroids, so the factor does not matter.
     #[inline(always)]
-    fn centroid(&self) -> [f32; 4] {
-        std::array::from_fn(|i| self.0[i] - self.0[i + 4])
-    }
-
-    /// The box that holds only [`Self::centroid`].
-    #[inline(always)]
-    fn centroid_bounds(&self) -> Self {
-        let centroid = self.centroid();
-        Self(std::array::from_fn(|i| if i < 4 { centroid[i] } else { -centroid[i - 4] }))
+    fn centroid<S: Simd>(&self, simd: S) -> Self {
+        let corners = F8::simd_from(simd, self.0);
+        Self((corners - corners.slide::<4>(corners)).to_array())
     }
 }
 
@@ -105,7 +100,8 @@ impl Bvh {
         let mut leaves = Vec::new();
         if !refs.is_empty() {
             bvh.nodes.reserve(refs.len() / max_leaf_size / 3);
-            bvh.append(&BuildNode::Interior(PrimitiveSet::new(refs, 0).build_children(max_leaf_size, 0)), &mut leaves);
+            let children = PrimitiveSet::new(narrowest(), refs, 0).build_children(widest(), max_leaf_size, 0);
+            bvh.append(&BuildNode::Interior(children), &mut leaves);
         }
         (bvh, leaves)
     }
@@ -134,16 +130,17 @@ impl Bvh {
 }
 
 impl<'a> PrimitiveSet<'a> {
-    fn new(refs: &'a mut [PrimitiveRef], start: usize) -> Self {
-        let grow = |(bounds, centroids): (Aabb, Aabb), PrimitiveRef(aabb): &PrimitiveRef| {
-            (bounds.union(*aabb), centroids.union(aabb.centroid_bounds()))
-        };
-        let (bounds, centroid_bounds) = refs.iter().fold((Aabb::EMPTY, Aabb::EMPTY), grow);
+    #[inline(always)]
+    fn new<S: Simd>(simd: S, refs: &'a mut [PrimitiveRef], start: usize) -> Self {
+        let (mut bounds, mut centroid_bounds) = (Aabb::EMPTY, Aabb::EMPTY);
+        for PrimitiveRef(aabb) in &*refs {
+            (bounds, centroid_bounds) = (bounds.union(simd, *aabb), centroid_bounds.union(simd, aabb.centroid(simd)));
+        }
         Self { refs, start, bounds, centroid_bounds }
     }
 
     /// Splits the set into the children of one node, and builds their subtrees.
-    fn build_children(self, max_leaf_size: usize, depth: u32) -> Vec<(Aabb, BuildNode)> {
+    fn build_children(self, level: Level, max_leaf_size: usize, depth: u32) -> Vec<(Aabb, BuildNode)> {
         debug_assert!(depth < MAX_DEPTH, "the traversal stack could overflow");
         let is_parallel = self.refs.len() > PRIMITIVES_PER_TASK;
         let priority =
@@ -155,63 +152,75 @@ impl<'a> PrimitiveSet<'a> {
                 .filter(|&i| sets[i].refs.len() > max_leaf_size)
                 .max_by(|&a, &b| priority(&sets[a]).total_cmp(&priority(&sets[b])))
         {
-            let halves = sets.swap_remove(largest).split(max_leaf_size, depth);
-            sets.extend(halves);
+            let set = sets.swap_remove(largest);
+            sets.extend(dispatch!(level, simd => set.split(simd, max_leaf_size, depth)));
         }
         let build = |set: PrimitiveSet| match set.refs.len() {
             count if count <= max_leaf_size => {
                 (set.bounds, BuildNode::Leaf(set.start as u32..(set.start + count) as u32))
             }
-            _ => (set.bounds, BuildNode::Interior(set.build_children(max_leaf_size, depth + 1))),
+            _ => (set.bounds, BuildNode::Interior(set.build_children(level, max_leaf_size, depth + 1))),
         };
         if is_parallel { parallel::map_items(sets, build) } else { sets.into_iter().map(build).collect() }
     }
 
     /// Splits the set in two at the cheapest bin boundary, or else in the middle of the array.
-    fn split(self, max_leaf_size: usize, depth: u32) -> [Self; 2] {
-        let bin_count = (self.refs.len() / 4 + 4).min(MAX_BINS);
-        let scales =
-            self.centroid_bounds.size().map(|side| if side > 1e-30 { bin_count as f32 * 0.9999 / side } else { 0.0 });
-        let bin_indices = |PrimitiveRef(aabb): &PrimitiveRef| {
-            let centroid = aabb.centroid();
-            let min = self.centroid_bounds.0;
-            // Adding `ROUNDING_MAGIC` rounds to the nearest integer, and leaves that in the low bits.
-            std::array::from_fn::<_, 4, _>(|i| {
-                ((centroid[i] - min[i]) * scales[i] - 0.4999 + ROUNDING_MAGIC).to_bits() as usize % MAX_BINS
-            })
-        };
-        let fill_bins = |refs: &[PrimitiveRef]| {
-            let mut bins = Bins { bounds: [[Aabb::EMPTY; MAX_BINS]; 3], counts: [[0; MAX_BINS]; 3] };
-            for reference in refs {
-                for (axis, &bin) in bin_indices(reference)[..3].iter().enumerate() {
-                    bins.bounds[axis][bin] = bins.bounds[axis][bin].union(reference.0);
-                    bins.counts[axis][bin] += 1;
-                }
-            }
-            bins
-        };
-        let bins = match self.refs.len() {
-            _ if depth >= MAX_SAH_DEPTH => None,
+    #[inline(always)]
+    fn split<S: Simd>(self, simd: S, max_leaf_size: usize, depth: u32) -> [Self; 2] {
+        let grid = BinGrid::new(self.centroid_bounds, (self.refs.len() / 4 + 4).min(MAX_BINS));
+        let mut bins = Bins::EMPTY;
+        match self.refs.len() {
+            _ if depth >= MAX_SAH_DEPTH => {}
             count if count > 8 * PRIMITIVES_PER_TASK => {
-                parallel::map_chunks(self.refs, 4 * PRIMITIVES_PER_TASK, |_, refs| fill_bins(refs))
-                    .into_iter()
-                    .reduce(Bins::merge)
+                let bin_chunk = |_, refs: &[PrimitiveRef]| {
+                    let mut bins = Bins::EMPTY;
+                    dispatch!(widest(), simd => bins.add(simd, &grid, refs));
+                    bins
+                };
+                parallel::map_chunks(self.refs, 4 * PRIMITIVES_PER_TASK, bin_chunk)
+                    .iter()
+                    .for_each(|own| bins.merge(own));
             }
-            _ => Some(fill_bins(self.refs)),
-        };
+            _ => bins.add(simd, &grid, self.refs),
+        }
         let mut left_count = self.refs.len() / 2;
-        if let Some((axis, first_right)) = bins.and_then(|bins| bins.best_split(bin_count, max_leaf_size)) {
+        if let Some((axis, first_right)) = bins.best_split(simd, grid.count, max_leaf_size) {
             left_count = 0;
             // The partition always swaps, which leaves no branch to mispredict.
             for index in 0..self.refs.len() {
-                let is_left = bin_indices(&self.refs[index])[axis] < first_right;
+                let is_left = grid.bin(&self.refs[index], axis) < first_right;
                 self.refs.swap(index, left_count);
                 left_count += usize::from(is_left);
             }
         }
         debug_assert!((1..self.refs.len()).contains(&left_count), "a split must make progress");
         let (left, right) = self.refs.split_at_mut(left_count);
-        [Self::new(left, self.start), Self::new(right, self.start + left_count)]
+        [Self::new(simd, left, self.start), Self::new(simd, right, self.start + left_count)]
+    }
+}
+
+/// The bins' places along each axis of a set's centroids.
+struct BinGrid {
+    count: usize,
+    starts: [f32; 8],
+    scales: [f32; 4],
+}
+
+impl BinGrid {
+    #[inline(always)]
+    fn new(centroid_bounds: Aabb, count: usize) -> Self {
+        let sides = centroid_bounds.size();
+        let scales =
+            unroll!(i in [0, 1, 2, 3] => if sides[i] > 1e-30 { count as f32 * 0.9999 / sides[i] } else { 0.0 });
+        Self { count, starts: centroid_bounds.0, scales }
+    }
+
+    #[inline(always)]
+    fn bin(&self, PrimitiveRef(Aabb(corners)): &PrimitiveRef, axis: usize) -> usize {
+        let axis = axis % 4;
+        let offset = corners[axis] - corners[axis + 4] - self.starts[axis];
+        // Adding `ROUNDING_MAGIC` rounds to the nearest integer, and leaves that in the low bits.
+        (offset * self.scales[axis] - 0.4999 + ROUNDING_MAGIC).to_bits() as usize % MAX_BINS
     }
 }
 
@@ -222,15 +231,29 @@ struct Bins {
 }
 
 impl Bins {
-    fn merge(mut self, other: Self) -> Self {
-        self.bounds.as_flattened_mut().iter_mut().zip(other.bounds.as_flattened()).for_each(|(a, b)| *a = a.union(*b));
+    const EMPTY: Self = Self { bounds: [[Aabb::EMPTY; MAX_BINS]; 3], counts: [[0; MAX_BINS]; 3] };
+
+    #[inline(always)]
+    fn add<S: Simd>(&mut self, simd: S, grid: &BinGrid, refs: &[PrimitiveRef]) {
+        for reference in refs {
+            unroll!(axis in [0, 1, 2] => {
+                let bin = grid.bin(reference, axis);
+                self.bounds[axis][bin] = self.bounds[axis][bin].union(simd, reference.0);
+                self.counts[axis][bin] += 1
+            });
+        }
+    }
+
+    fn merge(&mut self, other: &Self) {
+        let pairs = self.bounds.as_flattened_mut().iter_mut().zip(other.bounds.as_flattened());
+        pairs.for_each(|(a, b)| *a = a.union(narrowest(), *b));
         self.counts.as_flattened_mut().iter_mut().zip(other.counts.as_flattened()).for_each(|(a, b)| *a += b);
-        self
     }
 
     /// The axis and the first bin on the right of the split with the lowest SAH cost. Returns `None` if no boundary
     /// separates the primitives.
-    fn best_split(&self, bin_count: usize, max_leaf_size: usize) -> Option<(usize, usize)> {
+    #[inline(always)]
+    fn best_split<S: Simd>(&self, simd: S, bin_count: usize, max_leaf_size: usize) -> Option<(usize, usize)> {
         // The cost is area times leaves. An empty side costs ∞ × 0, which is NaN and never wins a comparison.
         let cost = |bounds: Aabb, count: u32| {
             bounds.half_area() * ((count + max_leaf_size as u32 - 1) >> max_leaf_size.ilog2()) as f32
@@ -241,12 +264,12 @@ impl Bins {
             let mut right_costs = [0.0; MAX_BINS];
             let (mut right, mut right_count) = (Aabb::EMPTY, 0);
             for bin in (1..bin_count).rev() {
-                (right, right_count) = (right.union(bounds[bin]), right_count + counts[bin]);
+                (right, right_count) = (right.union(simd, bounds[bin]), right_count + counts[bin]);
                 right_costs[bin] = cost(right, right_count);
             }
             let (mut left, mut left_count) = (Aabb::EMPTY, 0);
             for bin in 1..bin_count {
-                (left, left_count) = (left.union(bounds[bin - 1]), left_count + counts[bin - 1]);
+                (left, left_count) = (left.union(simd, bounds[bin - 1]), left_count + counts[bin - 1]);
                 let split_cost = cost(left, left_count) + right_costs[bin];
                 if split_cost < best_cost {
                     (best, best_cost) = (Some((axis, bin)), split_cost);
@@ -277,6 +300,9 @@ mod tests {
     fn the_sah_splits_at_the_gap_and_not_at_the_median() {
         let mut refs = [0.0, 100.0, 1.0, 2.0, 3.0, 101.0, 4.0, 5.0]
             .map(|y| PrimitiveRef::new(0, Bounds { min: Vec3::Y * y, max: Vec3::Y * y + 1.0 }));
-        assert_eq!(PrimitiveSet::new(&mut refs, 0).split(1, 0).map(|set| set.refs.len()), [6, 2]);
+        assert_eq!(
+            PrimitiveSet::new(narrowest(), &mut refs, 0).split(narrowest(), 1, 0).map(|set| set.refs.len()),
+            [6, 2]
+        );
     }
 }

@@ -1,13 +1,15 @@
 //! An eight-wide BVH (BVH8), traversed by single rays that test all children of a node at once (Wald, Benthin and
-//! Boulos, "Getting Rid of Packets", 2008).
+//! Boulos, "Getting Rid of Packets", 2008), or by a `stream` of many.
 
 mod build;
+mod stream;
 
 use stenope_core::glam::{Vec3, Vec4};
 use stenope_core::simd::*;
 use stenope_core::{Bounds, HeapSize, MinMax, unroll};
 
 pub(super) use self::build::PrimitiveRef;
+pub(super) use self::stream::StreamVisitor;
 use crate::ray::{HitQuery, Ray};
 
 /// The number of children of a node.
@@ -48,8 +50,12 @@ impl Node {
     }
 }
 
+/// A reference to a node or a leaf, as in [`Node::children`].
+#[derive(Clone, Copy)]
+pub(crate) struct Subtree(u32);
+
 /// A traversal stack: the children that a ray has yet to visit. A `u8` indexes it without bounds checks.
-pub struct TraversalStack([u64; 256]);
+pub(crate) struct TraversalStack([u64; 256]);
 
 impl Default for TraversalStack {
     fn default() -> Self {
@@ -82,28 +88,31 @@ pub(crate) struct Bvh {
 }
 
 impl Bvh {
-    /// Calls `intersect_leaf` on each leaf that could hold the query's closest hit, front to back. The callback returns
+    /// The whole tree, unless it is empty.
+    #[inline(always)]
+    pub(super) fn root(&self) -> Option<Subtree> {
+        (!self.nodes.is_empty()).then_some(Subtree(0))
+    }
+
+    /// Calls `intersect_leaf` on each leaf of a subtree that could hold the query's closest hit, front to back. The callback returns
     /// whether the query accepted a hit. With `ANY_HIT`, traversal stops at the first such hit and returns true.
     #[inline(always)]
     pub(super) fn traverse<S: Simd, const ANY_HIT: bool>(
         &self,
         simd: S,
+        Subtree(mut current): Subtree,
         ray: &Ray,
         query: &mut HitQuery,
         TraversalStack(stack): &mut TraversalStack,
         mut intersect_leaf: impl FnMut(usize, &mut HitQuery) -> bool,
     ) -> bool {
         let nodes = self.nodes.as_slice();
-        if nodes.is_empty() {
-            return false;
-        }
         // The reciprocals are kept finite, so that the slab test never multiplies an infinity by zero.
         let inverse =
             unroll!(axis in [0, 1, 2] => 1.0 / ray.direction[axis].abs().at_least(1e-30).copysign(ray.direction[axis]));
         let near_side = unroll!(axis in [0, 1, 2] => usize::from(inverse[axis] < 0.0));
         let t_min = F8::splat(simd, query.t_min * (1.0 / ROBUST_SCALE));
         let mut t_max = query.t_max * ROBUST_SCALE;
-        let mut current = 0;
         let mut stack_len = 0u8;
         loop {
             if current & LEAF == 0 {
