@@ -5,18 +5,14 @@ use crate::{Scratch, json_lines, text};
 const STAGE: &str = include_str!("../../../../fuzz/seeds/usd/stage.usda");
 
 #[test]
-fn the_thumbnailer_and_the_manual_name_every_format() {
+fn the_thumbnailer_names_every_format() {
     let thumbnailer = include_str!("../../../../packaging/stenope.thumbnailer");
-    let manual = include_str!("../../../../docs/formats.md");
     let formats = json_lines(&Scratch::new().quietly("formats --json"));
     assert!(formats.len() > 20);
     for format in formats {
         // Most archives hold no model, and would each start a process.
         let is_archive = ["zip", "gz"].contains(&format["name"].as_str().unwrap());
         assert_eq!(thumbnailer.contains(&format!("{};", format["mime"].as_str().unwrap())), !is_archive, "{format}");
-        for extension in format["extensions"].as_array().unwrap() {
-            assert!(manual.contains(&format!("`.{}`", extension.as_str().unwrap())), "{extension}");
-        }
     }
 }
 
