@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { AsyncModel, Camera, Environment, Model, Picture, render, renderAsync, Scene, StenopeError } from "stenope";
@@ -55,6 +56,13 @@ test("a panorama and a background may be bytes", () => {
   for (const backgroundImage of [RED, RED.encode()]) {
     assert.deepEqual([...knot.render({ size: 16, backgroundImage }).pixels.slice(0, 4)], [255, 0, 0, 255]);
   }
+});
+
+test("a quick call does not wait for a slow one", { skip: availableParallelism() < 2 }, async () => {
+  const finished = [];
+  const calls = { slow: { size: 160, mode: "trace", samples: 16 }, quick: { size: 8 } };
+  await Promise.all(Object.entries(calls).map(([name, options]) => renderAsync(readFileSync(KNOT), options).then(() => finished.push(name))));
+  assert.deepEqual(finished, ["quick", "slow"]);
 });
 
 test("async calls give the same bytes while this thread goes on", async () => {

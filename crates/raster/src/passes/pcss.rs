@@ -21,6 +21,8 @@ const MAX_POOLED_SPREAD: f32 = 6.0;
 
 static BILINEAR_TAPS: LazyLock<TapPattern> = LazyLock::new(|| TapPattern::half_disc(6));
 static NEAREST_TAPS: LazyLock<TapPattern> = LazyLock::new(|| TapPattern::half_disc(28));
+/// Pooled taps leave a grain of whole quads, which shows more, so there are more of them.
+static POOLED_TAPS: LazyLock<TapPattern> = LazyLock::new(|| TapPattern::half_disc(48));
 
 /// A shadow map with what its filter needs.
 pub(super) struct SoftShadowMap {
@@ -145,8 +147,8 @@ impl SoftShadowMap {
     }
 
     #[inline(always)]
-    fn filter_wide<S: Simd>(&self, receiver: &Receiver<S>, radius: F<S>, is_interleaved: bool) -> F<S> {
-        let taps = NEAREST_TAPS.taps(is_interleaved);
+    fn filter_wide<S: Simd>(&self, receiver: &Receiver<S>, radius: F<S>, is_pooled: bool) -> F<S> {
+        let taps = if is_pooled { POOLED_TAPS.taps(true) } else { NEAREST_TAPS.taps(false) };
         let mut sum = F::splat(radius.simd, 0.0);
         for tap in taps {
             let pair = receiver.taps(tap, radius);

@@ -68,6 +68,7 @@ impl BoundTexture {
         while pending != 0 {
             for i in set_bits(pending) {
                 self.address(&mut packets[i].filter);
+                self.prefetch_below(&packets[i].filter);
             }
             for i in set_bits(pending) {
                 self.fetch(&mut packets[i].filter);
@@ -134,6 +135,19 @@ impl BoundTexture {
         let upper = weight - lower;
         let (upper_right, lower_right) = (upper * x.fraction, lower * x.fraction);
         filter.weights = [upper - upper_right, upper_right, lower - lower_right, lower_right];
+    }
+
+    /// Prefetches the texels of the stamp below, if the packet is a stamp of 4×4 pixels. Half of the filter's time is
+    /// spent waiting for memory.
+    #[inline(always)]
+    fn prefetch_below<S: Simd>(&self, FilterState { texels, levels, .. }: &FilterState<S>) {
+        let pixels = self.mips.levels[levels[0]].pixels();
+        let [above, below] = [texels[0].as_array(), texels[2].as_array()];
+        let three_rows_down = above[12].wrapping_sub(above[0]);
+        unroll!(lane in [5, 10, 15] => unroll!(row in [above, below] => {
+            prefetch(pixels.get(row[lane].wrapping_add(three_rows_down) as usize))
+        }));
+        unroll!(row in [above, below] => prefetch(pixels.get(row[4].wrapping_add(three_rows_down << 1) as usize)));
     }
 
     /// Replaces the four indices with their texels, by two loads of neighbouring pairs where it can.
