@@ -95,7 +95,8 @@ def python():
             if not key.startswith("_"):
                 is_method = inspect.isroutine(member) and callable(getattr(item, key))
                 yield f"{name}.{key}" + (str(inspect.signature(getattr(item, key))) if is_method else "")
-        yield from (f"{name}.{field}" for field in getattr(item, "__annotations__", ()) if inspect.isclass(item))
+        fields = getattr(item, "__annotations__", ()) if inspect.isclass(item) else ()
+        yield from (f"{name}.{field}" for field in fields if not field.startswith("_"))
     for name in ("Environment", "Model", "Scene"):
         yield f"{name}{inspect.signature(getattr(stenope, name))}"
 

@@ -55,7 +55,7 @@ impl Scene {
     }
 
     fn label(&self, py: Python, node: &Node) -> PyResult<Option<(u32, String, String)>> {
-        self.with(py, |scene| scene.label(node.0))
+        self.with(py, |scene| Ok(scene.label(node.0)?.map(|label| (label.id, label.name, label.category))))
     }
 
     fn set_label(&self, py: Python, node: &Node, name: Option<&str>, category: Option<&str>) -> PyResult<()> {

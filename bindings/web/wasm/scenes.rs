@@ -78,7 +78,7 @@ impl SceneCall {
 impl NodeCall {
     fn answer(self, scene: &mut Scene, node: Node, nodes: &[Node]) -> Result<Value, Error> {
         Ok(match self {
-            Self::Label => json!(scene.label(node)?),
+            Self::Label => json!(scene.label(node)?.map(|label| (label.id, label.name, label.category))),
             Self::Pose => json!(scene.pose(node)?),
             Self::Visible => scene.is_visible(node)?.into(),
             Self::SetLabel(name, category) => scene.set_label(node, name.as_deref(), category.as_deref())?.into(),

@@ -110,7 +110,7 @@ pub use {
 #[cfg(feature = "scene-files")]
 pub use {
     options::{BodyOptions, LampKind, LampOptions, MaterialOptions},
-    scene::{Node, Scene},
+    scene::{Node, NodeLabel, Scene},
 };
 #[doc(hidden)]
 pub use {stenope_core::abridged, stenope_import::Lender};

@@ -51,6 +51,18 @@ pub struct Scene {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Node(Entity);
 
+/// What an object of a [`Scene`] is called in labels.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct NodeLabel {
+    /// Its number in [`Passes::object_id`](crate::Passes::object_id).
+    pub id: u32,
+    /// Its name, which no other object has.
+    pub name: String,
+    /// Its category, which others may share.
+    pub category: String,
+}
+
 impl Scene {
     /// An empty scene at time 0.
     pub fn new() -> Self {
@@ -114,15 +126,19 @@ impl Scene {
         labelled.or_else(|| self.world.all::<Name>().find(|(_, own)| own.0 == name).map(|(entity, _)| entity)).map(Node)
     }
 
-    /// An object's number in labels, its name and its category. Lamps and groups have none.
-    pub fn label(&self, node: Node) -> Result<Option<(u32, String, String)>, Error> {
+    /// What an object is called in labels. Lamps and groups have no label.
+    pub fn label(&self, node: Node) -> Result<Option<NodeLabel>, Error> {
         let label = self.world.get::<Labelled>(self.entity(node)?);
-        Ok(label.map(|label| (label.0.id, label.0.name.to_string(), label.0.category.to_string())))
+        Ok(label.map(|label| NodeLabel {
+            id: label.0.id,
+            name: label.0.name.to_string(),
+            category: label.0.category.to_string(),
+        }))
     }
 
     /// Gives an object a name that no other has, and a category that others may share. `None` leaves one as it is.
     pub fn set_label(&mut self, node: Node, name: Option<&str>, category: Option<&str>) -> Result<(), Error> {
-        let (_, own_name, own_category) =
+        let NodeLabel { name: own_name, category: own_category, .. } =
             self.label(node)?.ok_or_else(|| Error::invalid_option("lamps and groups have no labels"))?;
         let name = name.unwrap_or(&own_name);
         if name != own_name && self.world.has_label(name) {
