@@ -18,4 +18,7 @@ build("browser", "browser.mjs", { format: "esm", define: inBrowser });
 build("view/main", "view.js", { define: inBrowser, minify: true });
 build("lab/main", "lab.js", { define: inBrowser });
 for (const name of ["lab.html", "lab.css"]) copyFileSync(`${import.meta.dirname}/src/lab/${name}`, `${import.meta.dirname}/dist/${name}`);
+for (const name of ["LICENSE-APACHE", "LICENSE-FONT", "LICENSE-MIT", "NOTICES.md"]) {
+  copyFileSync(`${import.meta.dirname}/../../${name}`, `${import.meta.dirname}/dist/${name}`);
+}
 buildLessons(`${import.meta.dirname}/../../docs`, `${import.meta.dirname}/dist/lessons`);
