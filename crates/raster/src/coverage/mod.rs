@@ -47,6 +47,7 @@ pub(crate) fn rasterize<S: Simd>(
 }
 
 #[simd]
+#[inline(never)]
 fn rasterize_triangles<S: Simd, K: SampleSink, const N: usize>(
     simd: S,
     view: &View,
