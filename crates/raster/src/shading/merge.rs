@@ -1,7 +1,7 @@
 //! Fragment merging (Fatahalian et al., "Reducing Shading on GPUs using Quad-Fragment Merging", 2010).
 //!
 //! MSAA shades each triangle that a pixel shows, which on a fine mesh is two or three times in every pixel. Where a whole
-//! stamp is one gently curved surface, those colours are all but equal, so one triangle stands for the others.
+//! stamp is one matte, gently curved surface, those colours are all but equal, so one triangle stands for the others.
 
 use stenope_core::simd::*;
 use stenope_core::{MinMax, unroll};

@@ -50,6 +50,10 @@ impl<S: Simd, Q: SceneQueries, W: PixelObserver> TileShader<'_, '_, S, Q, W> {
             return false;
         }
         let context = &self.queues[self.latest].context;
+        // The sharp reflections of a polished surface would turn ragged.
+        if !self.shader.has_broad_highlights(context.draw.material_index) {
+            return false;
+        }
         let Some(chosen) = merge::representatives(&ids, [a, b, c, d], self.view, context) else { return false };
         let coverage = Coverage(Coverage::pixel_bits(simd, stamp) | samples_of(chosen, &ids));
         self.push(self.latest, chosen, coverage, PacketLayout::MergedStamp(stamp));

@@ -96,6 +96,22 @@ impl<'a> Shader<'a> {
         }
     }
 
+    /// Whether a material's highlights are so broad that its light hardly changes within a pixel of a smooth surface.
+    #[inline]
+    pub fn has_broad_highlights(&self, material: usize) -> bool {
+        const MIN_ROUGHNESS: f32 = 0.3;
+        const MAX_SHININESS: f32 = 128.0;
+        let is_broad = match &self.materials.compiled[material].pbr {
+            Some(pbr) => {
+                pbr.roughness.factor >= MIN_ROUGHNESS
+                    && pbr.clearcoat.as_ref().is_none_or(|coat| coat.roughness.factor >= MIN_ROUGHNESS)
+            }
+            None => self.phong.specular == 0.0 || self.phong.shininess <= MAX_SHININESS,
+        };
+        // A user's shader may draw anything.
+        is_broad && self.materials.settings.custom.is_none()
+    }
+
     /// Shades packets of one material. The colours have straight alpha, are not yet encoded, and run from 0 to 1 under
     /// [`OutputTransform::Display`]. Each step is done for all packets before the next, so that their latencies
     /// overlap.
