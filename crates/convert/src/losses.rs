@@ -35,7 +35,7 @@ impl ModelFormat {
             ("points", &[Stl, ThreeMf], scene.count(Topology::Points) > 0),
             ("points beside triangles, which become unused vertices", &[Ply], has_loose_points),
             ("splats' shapes", &[Glb, Obj, Ply], scene.splats() > 0),
-            ("parts' names", &[Stl, Ply], names.len() > 1),
+            ("part names", &[Stl, Ply], names.len() > 1),
             ("colours", &[Stl], any(|it| it.tint.is_some())),
             ("textures", &[Stl], any(|it| it.texture().is_some())),
             (

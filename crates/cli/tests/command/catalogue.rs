@@ -210,3 +210,11 @@ fn the_gallery_never_replaces_a_page_of_the_user_s_own() {
             && scratch.read("out/index.html") == b"mine"
     );
 }
+
+#[test]
+fn an_update_that_leaves_the_gallery_behind_says_so() {
+    let scratch = library();
+    let warns =
+        |flags: &str| text(&scratch.run(&format!("render models -o out/ -s 8 {flags}")).stderr).contains("gallery");
+    assert_eq!(["--update", "--update --index", "--update"].map(warns), [false, false, true]);
+}

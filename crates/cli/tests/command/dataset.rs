@@ -82,3 +82,15 @@ fn what_nerfstudio_cannot_train_on_is_refused() {
         assert!(!scratch.path("out").exists());
     }
 }
+
+#[test]
+fn a_pose_alone_is_one_view() {
+    let scratch = Scratch::new();
+    let camera = "--intrinsics 10,10,11.5,7.5 --pose 1,0,0,-1,0,1,0,-1,0,0,1,5,0,0,0,1";
+    let index = export(&scratch, 0.0, camera);
+    let [frame] = &index["frames"].as_array().unwrap()[..] else { panic!("{index}") };
+    let position = [0, 1, 2].map(|row| frame["transform_matrix"][row][3].as_f64().unwrap());
+    assert!(position.iter().zip([1.0, 1.0, -5.0]).all(|(found, expected)| (found - expected).abs() < 1e-9));
+    let refused = scratch.run(&format!("dataset square.obj -o more --views 3 {camera}"));
+    assert!(text(&refused.stderr).contains("a pose is one view"));
+}

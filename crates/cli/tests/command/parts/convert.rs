@@ -107,7 +107,7 @@ fn what_is_lost_is_told() {
     let scratch = Scratch::new();
     let warnings = |line: &str| scratch.json(&format!("convert {line}"))["warnings"].to_string();
     assert!(
-        warnings(&format!("{BEARING} -o a.stl")).contains("parts' names")
+        warnings(&format!("{BEARING} -o a.stl")).contains("part names")
             && warnings(&format!("{BEARING} -o a.stl")).contains("colours")
     );
     assert!(warnings(&format!("{INPUTS}/rig.gltf -o a.glb")).contains("animation is left out"));

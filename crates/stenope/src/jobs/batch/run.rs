@@ -131,6 +131,14 @@ impl Run {
             let title = batch.inputs.first().filter(|input| input.is_dir()).map_or(batch.folder(), |input| input);
             gallery::save(batch.folder(), &normalized(title), self.listings.iter().flatten())?;
         }
+        let listing = batch.folder().join(gallery::LISTING);
+        if !batch.index && listing.exists() {
+            let warning = Diagnostic::new(Code::StaleOutput, "index was not given, so the gallery is out of date")
+                .with_option("index");
+            let mut report = closing(batch.folder().join("index.html"));
+            report.warn(&[crate::Diagnostic(warning)]);
+            reports.push(report);
+        }
         Ok(reports)
     }
 }

@@ -34,8 +34,17 @@ use crate::runtime::in_pool_within;
 const CAMERA_OPTIONS: [&str; 11] =
     ["view", "eye", "target", "fit", "margin", "span", "fov", "ortho", "camera", "intrinsics", "pose"];
 
+/// A pose that starts no orbit is the dataset's only view.
+fn with_posed_view(options: &RenderOptions, dataset: &DatasetOptions) -> DatasetOptions {
+    let values = dataset.values();
+    let has_other_views = values.cameras.is_some() || values.randomizes(Randomize::View) || dataset.elevation.is_some();
+    let is_alone = options.pose.is_some() && !has_other_views && !values.orbit && dataset.views.unwrap_or(1) == 1;
+    if is_alone { dataset.clone().orbit(true).views(1) } else { dataset.clone() }
+}
+
 /// Finds what rules a dataset out, before a model is read.
 pub(super) fn check(options: &RenderOptions, dataset: &DatasetOptions) -> Result<(), Error> {
+    let dataset = with_posed_view(options, dataset);
     dataset.check_ranges()?;
     let values = dataset.values();
     let has_background = options.background.is_some() || options.background_image.is_some();
@@ -52,7 +61,10 @@ pub(super) fn check(options: &RenderOptions, dataset: &DatasetOptions) -> Result
             "cameras are given, so no other option may place or calibrate one",
         ),
         (options.view.is_some() && !values.orbit, "view sets where an orbit starts: give orbit too"),
-        (options.pose.is_some() && !values.orbit, "pose sets where an orbit starts: give orbit too, or else cameras"),
+        (
+            options.pose.is_some() && !values.orbit,
+            "a pose is one view: for more, give orbit too, or a file of cameras in its place",
+        ),
         (!(1..=MAX_FRAMES as usize).contains(&values.view_count()), "a dataset must have from 1 to 100000 views"),
         (values.nerfstudio && values.view_count() < 2, "nerfstudio needs at least two views"),
         (
@@ -74,7 +86,7 @@ impl Model {
         dataset: &DatasetOptions,
     ) -> Result<Saved, Error> {
         check(options, dataset)?;
-        let dataset = dataset.values();
+        let dataset = with_posed_view(options, dataset).values();
         let (Resolved { plan, ignored, .. }, budget) = self.start_job(options, Format::Png, Some(&dataset))?;
         // Only the colour pass needs the engine, which may have a BVH to build.
         let mut renderer = if dataset.passes.contains(&Pass::Color) {
